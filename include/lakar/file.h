@@ -1,0 +1,61 @@
+/* The .lk file (docs/format.md), to and from memory. */
+#ifndef LAKAR_FILE_H
+#define LAKAR_FILE_H
+
+#include <lakar/summary.h>
+#include <lakar/timeline.h>
+
+LK_BEGIN
+
+/* What a file holds: one of the two is set. A lone structure is a summary of one part. */
+typedef struct {
+    lk_summary *summary;
+    lk_timeline *timeline;
+} lk_contents;
+
+/* Loads any .lk file. LK_ENOTLK, LK_EVERSION, LK_ECORRUPT, LK_ELIMIT, LK_ENOMEM. */
+lk_status lk_load(lk_contents *out, const void *data, size_t size, const lk_options *options,
+                  lk_error *why);
+void lk_contents_free(lk_contents *contents);
+
+/* Saves without holding the file in memory. LK_EWRITE, LK_ENOMEM. */
+lk_status lk_summary_write(const lk_summary *summary, lk_write_fn write, void *context);
+lk_status lk_timeline_write(const lk_timeline *timeline, lk_write_fn write, void *context);
+
+/* Saves into a new buffer. Equal states give equal bytes. LK_ENOMEM. */
+lk_status lk_summary_save(const lk_summary *summary, lk_buffer *out);
+lk_status lk_timeline_save(const lk_timeline *timeline, lk_buffer *out);
+lk_status lk_cms_save(const lk_cms *cms, lk_buffer *out);
+lk_status lk_hll_save(const lk_hll *hll, lk_buffer *out);
+lk_status lk_top_save(const lk_top *top, lk_buffer *out);
+lk_status lk_bloom_save(const lk_bloom *bloom, lk_buffer *out);
+lk_status lk_cuckoo_save(const lk_cuckoo *cuckoo, lk_buffer *out);
+lk_status lk_exact_save(const lk_exact *exact, lk_buffer *out);
+
+/* As lk_load(), for one kind; a structure may be part of a summary. LK_EMISSING if it is not there,
+ * or if the summary has decimal or negative weights, which a lone structure cannot hold. */
+lk_status lk_summary_load(lk_summary **out, const void *data, size_t size,
+                          const lk_options *options, lk_error *why);
+lk_status lk_timeline_load(lk_timeline **out, const void *data, size_t size,
+                           const lk_options *options, lk_error *why);
+lk_status lk_cms_load(lk_cms **out, const void *data, size_t size, const lk_options *options,
+                      lk_error *why);
+lk_status lk_hll_load(lk_hll **out, const void *data, size_t size, const lk_options *options,
+                      lk_error *why);
+lk_status lk_top_load(lk_top **out, const void *data, size_t size, const lk_options *options,
+                      lk_error *why);
+lk_status lk_bloom_load(lk_bloom **out, const void *data, size_t size, const lk_options *options,
+                        lk_error *why);
+lk_status lk_cuckoo_load(lk_cuckoo **out, const void *data, size_t size, const lk_options *options,
+                         lk_error *why);
+lk_status lk_exact_load(lk_exact **out, const void *data, size_t size, const lk_options *options,
+                        lk_error *why);
+
+/* A hash of one part's encoding, seed and scale: equal digests mean equal state.
+ * LK_EMISSING, LK_ENOMEM. */
+lk_status lk_summary_digest(const lk_summary *summary, lk_part part, uint64_t *out);
+lk_status lk_timeline_digest(const lk_timeline *timeline, lk_part part, uint64_t *out);
+
+LK_END
+
+#endif

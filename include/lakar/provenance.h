@@ -1,0 +1,53 @@
+/* What a summary or timeline counted and which shards are inside it, so that a merge can refuse to
+ * mix different things or to count a shard twice. */
+#ifndef LAKAR_PROVENANCE_H
+#define LAKAR_PROVENANCE_H
+
+#include <lakar/common.h>
+
+LK_BEGIN
+
+typedef struct lk_provenance lk_provenance;
+
+/* Descriptions, compared as text. NULL and "" are the same. */
+typedef struct {
+    const char *key;    /* such as "path" */
+    const char *weight; /* such as "bytes" */
+    const char *filter; /* such as "status=5xx" */
+} lk_subject;
+
+typedef struct {
+    uint64_t id;
+    uint64_t fingerprint; /* of all its records: tells a log from the same log grown longer */
+    uint64_t records;
+    uint64_t skipped; /* malformed records, and those that lacked a field */
+    uint64_t rounded; /* weights that had more than LK_MAX_SCALE places */
+    const char *name; /* for messages */
+} lk_shard;
+
+/* A side without a subject merges with any. LK_ENOMEM. */
+lk_status lk_provenance_set_subject(lk_provenance *provenance, lk_subject subject);
+
+/* False if none was set. The texts are borrowed and never NULL. */
+bool lk_provenance_subject(const lk_provenance *provenance, lk_subject *out);
+
+/* LK_EDUPLICATE if the id is there already, unless `force`; LK_ENOMEM. */
+lk_status lk_provenance_add_shard(lk_provenance *provenance, const lk_shard *shard, bool force);
+
+/* Shards in order of id, borrowed until the next change. */
+size_t lk_provenance_shards(const lk_provenance *provenance, const lk_shard **out);
+
+/* NULL if there is none. */
+const lk_shard *lk_provenance_find(const lk_provenance *provenance, uint64_t id);
+
+/* An id for a batch that has a name, such as "web1/2027-01-01T05". */
+uint64_t lk_shard_id(const void *name, size_t size);
+
+/* Sum this over a shard's batches, wrapping, for its fingerprint: neither order nor batching
+ * matters. `weights` and `times` may be NULL. */
+uint64_t lk_fingerprint(lk_keys keys, const lk_weights *weights, const int64_t *times,
+                        uint64_t seed);
+
+LK_END
+
+#endif

@@ -1,0 +1,20 @@
+# The command's layers. Each links only to those before it.
+find_package(Threads REQUIRED)
+
+function(lakar_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  add_library(lakar_${name} STATIC ${sources} base/failure.c)
+  target_link_libraries(lakar_${name} PUBLIC ${ARGN})
+endfunction()
+
+lakar_layer(base lakar::static Threads::Threads m)
+target_include_directories(lakar_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+add_subdirectory(ingest)
+lakar_layer(run lakar_ingest)
+lakar_layer(compare lakar_base)
+lakar_layer(report lakar_compare)
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(lakar ${sources})
+target_link_libraries(lakar PRIVATE lakar_run lakar_report)
+set_target_properties(lakar PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

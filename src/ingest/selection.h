@@ -1,0 +1,35 @@
+/* What the user asked to be taken from each record, and the batches that come of it. */
+#ifndef LAKAR_INGEST_SELECTION_H
+#define LAKAR_INGEST_SELECTION_H
+
+#include <lakar/common.h>
+
+/* The options as typed; NULL where not given. */
+typedef struct {
+    const char *fields;    /* -f */
+    const char *delimiter; /* -d */
+    const char *format;    /* --format */
+    const char *regex;     /* --regex */
+    const char *const *where;
+    size_t where_count;
+    const char *sum;
+    bool strict;
+
+    bool needs_time; /* batches carry times */
+    const char *time;
+    const char *time_format;
+    const char *zone; /* --tz */
+    int64_t now;      /* places dates that lack a year */
+} selection;
+
+enum { RECORD_BATCH_MAX = 512 };
+
+/* Valid only during the call that receives it. */
+typedef struct {
+    size_t count;
+    const lk_key *keys;
+    const lk_weights *weights; /* NULL without --sum */
+    const int64_t *times;      /* seconds since 1970 UTC; NULL unless needs_time */
+} record_batch;
+
+#endif

@@ -1,0 +1,47 @@
+/* Integer arithmetic that the structures share. */
+#ifndef LAKAR_SKETCH_ARITHMETIC_H
+#define LAKAR_SKETCH_ARITHMETIC_H
+
+#include <stdint.h>
+
+__extension__ typedef unsigned __int128 uint128;
+
+static inline uint64_t add_saturating(uint64_t a, uint64_t b) {
+    uint64_t sum;
+    return __builtin_add_overflow(a, b, &sum) ? UINT64_MAX : sum;
+}
+
+static inline uint64_t multiply_saturating(uint64_t a, uint64_t b) {
+    uint64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+}
+
+static inline uint64_t min_u64(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+static inline uint64_t max_u64(uint64_t a, uint64_t b) {
+    return a > b ? a : b;
+}
+
+/* A hash's top bits scaled to [0, range), without a division. */
+static inline uint64_t scale_to(uint64_t hash, uint64_t range) {
+    return (uint64_t)(((uint128)hash * range) >> 64);
+}
+
+/* 2^64 over the golden ratio: the step of splitmix64. */
+#define GOLDEN_GAMMA UINT64_C(0x9e3779b97f4a7c15)
+
+/* The splitmix64 finaliser, a bijection. */
+static inline uint64_t mix64(uint64_t x) {
+    x = (x ^ (x >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
+    x = (x ^ (x >> 27)) * UINT64_C(0x94d049bb133111eb);
+    return x ^ (x >> 31);
+}
+
+/* h2, from h1. */
+static inline uint64_t remix(uint64_t h1) {
+    return mix64(h1 + GOLDEN_GAMMA);
+}
+
+#endif

@@ -1,0 +1,43 @@
+/* The default allocator. Large blocks are mapped: untouched pages then cost nothing, freed ones go
+ * straight back to the system, and tables beyond the TLB's reach can use huge pages. */
+#include "sketch/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { CACHE_LINE = 64, MAP_FROM = 128 << 10, HUGE_PAGES_FROM = 2 << 20 };
+
+static void *default_allocate(void *context, size_t size) {
+    (void)context;
+    void *memory = NULL;
+    if (size < MAP_FROM) {
+        if (posix_memalign(&memory, CACHE_LINE, size ? size : 1)) return NULL;
+        return memset(memory, 0, size);
+    }
+    memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) return NULL;
+#ifdef MADV_HUGEPAGE
+    if (size >= HUGE_PAGES_FROM) madvise(memory, size, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
+static void default_release(void *context, void *memory, size_t size) {
+    (void)context;
+    if (size < MAP_FROM)
+        free(memory);
+    else
+        munmap(memory, size);
+}
+
+const lk_allocator *lk_default_allocator(void) {
+    static const lk_allocator allocator = {default_allocate, default_release, NULL};
+    return &allocator;
+}
+
+void lk_buffer_free(lk_buffer *buffer) {
+    if (!buffer) return;
+    release(buffer->allocator, buffer->data, buffer->capacity);
+    *buffer = (lk_buffer){0};
+}

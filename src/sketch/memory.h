@@ -1,0 +1,23 @@
+/* Every allocation in the library goes through the caller's allocator. */
+#ifndef LAKAR_SKETCH_MEMORY_H
+#define LAKAR_SKETCH_MEMORY_H
+
+#include <lakar/common.h>
+
+/* The options with their defaults filled in. */
+static inline lk_options resolve_options(const lk_options *options) {
+    lk_options resolved = options ? *options : (lk_options){0};
+    if (!resolved.allocator) resolved.allocator = lk_default_allocator();
+    return resolved;
+}
+
+/* Zeroed and aligned to a cache line. */
+static inline void *allocate(const lk_allocator *allocator, size_t size) {
+    return allocator->allocate(allocator->context, size);
+}
+
+static inline void release(const lk_allocator *allocator, void *memory, size_t size) {
+    if (memory) allocator->release(allocator->context, memory, size);
+}
+
+#endif
