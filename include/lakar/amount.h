@@ -35,7 +35,7 @@ typedef struct {
 
 bool lk_answer_is_exact(const lk_answer *answer);
 
-/* The middle of the bounds: the one figure to show for a change. */
+/* The middle of the bounds, or the finite one of them: the one figure to show for a change. */
 lk_amount lk_answer_middle(const lk_answer *answer);
 
 typedef struct {
