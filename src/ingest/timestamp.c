@@ -41,7 +41,8 @@ static inline bool surroundings(const char *text, size_t size, size_t at, known_
     out->before[1] = at < WORD ? 0 : load_word(text + at - WORD);
     out->after[0] = after < WORD ? last >> 8 >> 8 * (WORD - 1 - after) : last;
     out->after[1] = after < WORD ? 0 : load_word(text + rest);
-    out->sizes = (uint32_t)(1 | at << 8 | after << 16 | (size_t)(rest > at + CLOCK_SIZE) << 24);
+    size_t point = rest > at + CLOCK_SIZE ? (uint8_t)text[at + CLOCK_SIZE] : 0;
+    out->sizes = (uint32_t)(1 | at << 8 | after << 16 | point << 24);
     return true;
 }
 
@@ -163,7 +164,7 @@ static time_result take_apart(time_parser *parser, time_cursor text, int64_t *ou
         return TIME_FATAL;
     }
     *out = local - written.offset;
-    if (written.clock && steady) remember(parser, text, written.clock, *out);
+    if (written.clock && steady && !parser->odd_clock) remember(parser, text, written.clock, *out);
     return TIME_OK;
 }
 
@@ -176,10 +177,23 @@ time_result time_parse(time_parser *parser, const char *text, size_t size, int64
     return parser->only_seconds ? TIME_UNREADABLE : take_apart(parser, whole, out, why);
 }
 
-static bool pattern_has(const char *pattern, const char *directives) {
-    for (const char *next = pattern; (next = strchr(next, '%')) && next[1]; next += 2)
-        if (strchr(directives, next[1 + strspn(next + 1, "-_0^#EO")])) return true;
-    return false;
+static int count_directives(const char *pattern, const char *directives) {
+    int count = 0;
+    for (const char *next = pattern; (next = strchr(next, '%')); next++) {
+        next += 1 + strspn(next + 1, "-_^#EO0123456789");
+        if (!*next) break;
+        count += strchr(directives, *next) != NULL;
+    }
+    return count;
+}
+
+/* Whether the time of day is one HH:MM:SS, and any digits after its point are a fraction. */
+static bool has_plain_clock(const char *pattern) {
+    const char *brief = strstr(pattern, "%T"), *full = strstr(pattern, "%H:%M:%S");
+    if (!brief && !full) return false;
+    const char *after = brief ? brief + 2 : full + 8;
+    return count_directives(pattern, "HMSTIklpRrXc") == (brief ? 1 : 3) &&
+           ((*after != '.' && *after != ',') || !strncmp(after + 1, "%f", 2));
 }
 
 static bool set_format(time_parser *parser, const char *format, failure *why) {
@@ -193,15 +207,16 @@ static bool set_format(time_parser *parser, const char *format, failure *why) {
     if (parser->only_seconds) return true;
     if (strlen(format) > TIME_PATTERN_MAX)
         return failed(why, "--time-format is longer than %d bytes", TIME_PATTERN_MAX);
-    if (pattern_has(format, "s"))
+    if (count_directives(format, "s"))
         return failed(why, "--time-format: %%s must stand alone; epochs in ms, us and ns need no "
                            "--time-format");
-    if (!pattern_has(format, "mbBhjDFcx"))
+    if (!count_directives(format, "mbBhjDFcx"))
         return failed(why,
                       "--time-format '%s' has no month; give dmy, mdy, ymd or a strptime pattern "
                       "such as '%%d/%%m/%%Y %%H:%%M:%%S'",
                       format);
     parser->pattern = format;
+    parser->odd_clock = !has_plain_clock(format);
     return true;
 }
 

@@ -24,7 +24,7 @@ typedef struct {
 /* A day seen before: the text on either side of its HH:MM:SS, and the time of its 00:00:00. */
 typedef struct {
     uint64_t before[2], after[2];
-    uint32_t sizes; /* of those two texts; 0 while unused */
+    uint32_t sizes; /* of those two texts, and any decimal point; 0 while unused */
     int64_t midnight;
 } known_day;
 
@@ -35,6 +35,7 @@ typedef struct {
     const char *pattern; /* for strptime; NULL to recognise the spelling */
     unsigned orders;     /* in which a date of three numbers may be read */
     bool only_seconds;   /* every time is a number of seconds */
+    bool odd_clock;      /* the pattern's days cannot be remembered */
     time_zone zone;
     int64_t clock_shift; /* `now` less the system's clock, which moves on in a long run */
     size_t clock_at;     /* where the last text had its HH:MM:SS */
