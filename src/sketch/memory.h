@@ -20,4 +20,7 @@ static inline void release(const lk_allocator *allocator, void *memory, size_t s
     if (memory) allocator->release(allocator->context, memory, size);
 }
 
+/* An lk_write_fn that grows the lk_buffer `context`, whose allocator is set. */
+bool lk__buffer_append(void *context, const void *data, size_t size);
+
 #endif

@@ -45,6 +45,9 @@ typedef struct {
     /* If it sums: multiplies every count, saturating, when the decimal scale grows. */
     lk_status (*prepare_scale)(const void *state, uint64_t factor); /* optional */
     void (*scale)(void *state, uint64_t factor);
+    /* If it sums and can forget: the reverse, after a subtraction. False, with the state fit only
+     * to be destroyed, if some count is no multiple of `factor`. */
+    bool (*unscale)(void *state, uint64_t factor);
 
     /* Parameters and state, but not the seed. The encoding delimits itself, is the only one for
      * that state, and is small when the structure is nearly empty. `decode` refuses any other, and
