@@ -47,7 +47,7 @@ typedef struct {
     uint64_t bits, bits_set;
     unsigned blocks_per_key;
     double current_fp_rate; /* for a key in no stream, from the bits that are set now */
-    bool over_capacity;
+    bool over_capacity;     /* clearly more keys than that, or a rate above the one asked */
     bool intersected;
 } lk_bloom_info;
 

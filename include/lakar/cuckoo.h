@@ -43,11 +43,13 @@ typedef struct {
     double fp_rate; /* as asked */
     uint64_t seed;
     uint64_t buckets, slots, entries;
+    uint64_t max_count; /* an entry that is added more often than this saturates */
     uint64_t saturated; /* entries that can no longer be removed */
     unsigned fingerprint_bits;
     double current_fp_rate;
 } lk_cuckoo_info;
 
+/* Reads every slot. */
 lk_cuckoo_info lk_cuckoo_describe(const lk_cuckoo *cuckoo);
 size_t lk_cuckoo_memory(const lk_cuckoo *cuckoo);
 

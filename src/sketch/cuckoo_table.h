@@ -1,0 +1,222 @@
+/* A cuckoo filter (Fan, Andersen, Kaminsky and Mitzenmacher, CoNEXT 2014) of any size, whose slots
+ * count repeats. docs/format/cuckoo.md is the specification.
+ *
+ *     slot:    | repeats | fingerprint |                2 to 8 bytes; 0 if empty
+ *     bucket:  | 4 heads | 4 tails |                    a head is a slot's low 16 bits
+ *
+ * Whatever the width, the four heads are one word and are compared at once; a tail is read only
+ * when its head matches. Used slots come first, so the word also gives a bucket's fill.
+ *
+ * Unlike the paper's XOR, the other bucket is (hash(fingerprint) - bucket) mod buckets. Keys with
+ * the same fingerprint and pair of buckets share one entry, which counts them all: that is why
+ * removing one never loses another. An entry that finds no slot goes to a small stash. */
+#ifndef LAKAR_SKETCH_CUCKOO_TABLE_H
+#define LAKAR_SKETCH_CUCKOO_TABLE_H
+
+#include <lakar/cuckoo.h>
+
+#include "sketch/arithmetic.h"
+#include "sketch/filter.h"
+
+enum {
+    BUCKET_SLOTS = 4,
+    HEAD_BYTES = 2,
+    HEAD_BITS = 16,
+    MAX_SLOT_BYTES = 8,
+    MIN_FINGERPRINT_BITS = 8, /* fewer give too few other buckets to reach 95% in a large table */
+    MIN_REPEAT_BITS = 4,
+    STASH_MAX = 16
+};
+
+/* A 1 in each head. */
+#define EACH_HEAD UINT64_C(0x0001000100010001)
+
+typedef struct {
+    filter_request request;
+    uint64_t buckets;
+    unsigned fingerprint_bits, slot_bytes;
+} cuckoo_shape;
+
+/* Small enough for a loop to hold in registers. */
+typedef struct {
+    uint8_t *bytes;
+    uint64_t buckets;
+    uint64_t fingerprint_mask;
+    unsigned slot_bytes;
+} cuckoo_table;
+
+typedef struct {
+    uint64_t bucket; /* either of its two; in the stash, the lower */
+    uint64_t slot;
+} cuckoo_entry;
+
+struct lk_cuckoo {
+    cuckoo_shape shape;
+    cuckoo_table table;
+    uint64_t seed;
+    const lk_allocator *allocator;
+    uint64_t entries; /* with the stash */
+    unsigned stashed;
+    cuckoo_entry stash[STASH_MAX];
+};
+
+static inline size_t cuckoo_table_bytes(cuckoo_shape shape) {
+    return shape.buckets * BUCKET_SLOTS * shape.slot_bytes;
+}
+
+/* Tails are read and written as whole words, so the last one needs a word's room. */
+static inline size_t cuckoo_padded_bytes(cuckoo_shape shape) {
+    return cuckoo_table_bytes(shape) + sizeof(uint64_t);
+}
+
+static inline size_t cuckoo_memory(cuckoo_shape shape) {
+    return sizeof(lk_cuckoo) + cuckoo_padded_bytes(shape);
+}
+
+static inline uint64_t cuckoo_max_buckets(unsigned slot_bytes) {
+    return FILTER_MAX_BYTES / BUCKET_SLOTS / slot_bytes;
+}
+
+/* Slots */
+
+static inline uint64_t one_repeat(cuckoo_table table) {
+    return table.fingerprint_mask + 1;
+}
+
+static inline uint64_t slot_mask(cuckoo_table table) {
+    return UINT64_MAX >> (64 - 8 * table.slot_bytes);
+}
+
+static inline bool is_saturated(cuckoo_table table, uint64_t slot) {
+    return (slot | table.fingerprint_mask) == slot_mask(table);
+}
+
+/* The bits of a head that belong to the fingerprint. They are never all zero in a used slot. */
+static inline uint64_t head_mask(cuckoo_table table) {
+    return table.fingerprint_mask & 0xffff;
+}
+
+/* Buckets */
+
+static inline uint64_t load_word(const uint8_t *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static inline void store_word(uint8_t *bytes, uint64_t word) {
+    memcpy(bytes, &word, sizeof word);
+}
+
+static inline uint8_t *bucket_at(cuckoo_table table, uint64_t bucket) {
+    return table.bytes + bucket * BUCKET_SLOTS * table.slot_bytes;
+}
+
+static inline uint64_t heads_of(cuckoo_table table, uint64_t bucket) {
+    return load_word(bucket_at(table, bucket));
+}
+
+static inline bool is_full(uint64_t heads) {
+    return heads >> (64 - HEAD_BITS);
+}
+
+static inline unsigned slots_used(uint64_t heads) {
+    return heads ? (unsigned)(63 - __builtin_clzll(heads)) / HEAD_BITS + 1 : 0;
+}
+
+static inline uint8_t *tail_at(cuckoo_table table, uint8_t *bucket, unsigned index) {
+    return bucket + BUCKET_SLOTS * HEAD_BYTES + index * (table.slot_bytes - HEAD_BYTES);
+}
+
+static inline uint64_t get_slot(cuckoo_table table, uint64_t bucket, unsigned index) {
+    uint8_t *bytes = bucket_at(table, bucket);
+    uint16_t head;
+    memcpy(&head, bytes + index * HEAD_BYTES, sizeof head);
+    if (table.slot_bytes == HEAD_BYTES) return head;
+    return (load_word(tail_at(table, bytes, index)) << HEAD_BITS | head) & slot_mask(table);
+}
+
+static inline void set_slot(cuckoo_table table, uint64_t bucket, unsigned index, uint64_t slot) {
+    uint8_t *bytes = bucket_at(table, bucket);
+    uint16_t head = (uint16_t)slot;
+    memcpy(bytes + index * HEAD_BYTES, &head, sizeof head);
+    if (table.slot_bytes == HEAD_BYTES) return;
+    uint8_t *tail = tail_at(table, bytes, index);
+    store_word(tail, (load_word(tail) & ~(slot_mask(table) >> HEAD_BITS)) | slot >> HEAD_BITS);
+}
+
+/* Zero if no head agrees with the fingerprint. Otherwise its lowest bit lies in the first that
+ * does; higher bits may be borrows. */
+static inline uint64_t matching_heads(cuckoo_table table, uint64_t heads, uint64_t fingerprint) {
+    uint64_t differences =
+        (heads ^ (fingerprint & 0xffff) * EACH_HEAD) & head_mask(table) * EACH_HEAD;
+    return (differences - EACH_HEAD) & ~differences & EACH_HEAD << (HEAD_BITS - 1);
+}
+
+/* Positions */
+
+static inline uint64_t other_bucket(cuckoo_table table, uint64_t bucket, uint64_t slot) {
+    /* With one multiplication the sums would be evenly spaced, and the table would fill unevenly.
+     */
+    uint64_t hash = (slot & table.fingerprint_mask) * GOLDEN_GAMMA;
+    uint64_t sum = scale_to((hash ^ hash >> 32) * GOLDEN_GAMMA, table.buckets);
+    return sum - bucket + (table.buckets & (0 - (uint64_t)(sum < bucket)));
+}
+
+static inline lk_cuckoo_position position_of_entry(cuckoo_table table, cuckoo_entry entry) {
+    return (lk_cuckoo_position){{entry.bucket, other_bucket(table, entry.bucket, entry.slot)},
+                                entry.slot & table.fingerprint_mask};
+}
+
+static inline lk_cuckoo_position position_of_hash(cuckoo_table table, uint64_t hash) {
+    uint64_t fingerprint = (hash & table.fingerprint_mask) | ((hash & head_mask(table)) == 0);
+    return position_of_entry(table, (cuckoo_entry){scale_to(hash, table.buckets), fingerprint});
+}
+
+/* Entries (cuckoo_entries.c) */
+
+/* Where an entry lies: a slot of a bucket, or of the stash. */
+typedef struct {
+    uint64_t bucket;
+    unsigned index;
+} cuckoo_place;
+
+#define IN_STASH UINT64_MAX
+
+static inline uint64_t slot_at(const lk_cuckoo *cuckoo, cuckoo_place place) {
+    if (place.bucket == IN_STASH) return cuckoo->stash[place.index].slot;
+    return get_slot(cuckoo->table, place.bucket, place.index);
+}
+
+/* Searches the first bucket, the second and the stash, in that order. */
+bool lk__cuckoo_find(const lk_cuckoo *cuckoo, const lk_cuckoo_position *position,
+                     cuckoo_place *out);
+
+/* Adds the entry, or its count to the one that is there. False, and nothing changed, if there is no
+ * room. Without `may_move`, only the entry's own buckets and the stash are tried. */
+bool lk__cuckoo_insert(lk_cuckoo *cuckoo, cuckoo_entry entry, bool may_move);
+
+/* Takes the entry's count off the one that is there. LK_EABSENT, LK_ESATURATED. */
+lk_status lk__cuckoo_take(lk_cuckoo *cuckoo, cuckoo_entry entry);
+
+/* Visits the table in order, then the stash. Start from a zeroed cursor. */
+static inline bool next_entry(const lk_cuckoo *cuckoo, cuckoo_place *cursor, cuckoo_entry *out) {
+    cuckoo_table table = cuckoo->table;
+    for (; cursor->bucket < table.buckets; cursor->bucket++, cursor->index = 0) {
+        if (cursor->index >= slots_used(heads_of(table, cursor->bucket))) continue;
+        *out = (cuckoo_entry){cursor->bucket, get_slot(table, cursor->bucket, cursor->index++)};
+        return true;
+    }
+    cursor->bucket = IN_STASH;
+    if (cursor->index == cuckoo->stashed) return false;
+    *out = cuckoo->stash[cursor->index++];
+    return true;
+}
+
+/* An empty filter. LK_ENOMEM. */
+lk_status lk__cuckoo_allocate(lk_cuckoo **out, cuckoo_shape shape, const lk_options *options);
+
+lk_status lk__cuckoo_encode(const void *state, writer *out);
+lk_status lk__cuckoo_decode(void **out, reader *in, const lk_options *options);
+
+#endif
