@@ -7,8 +7,8 @@
 #include <math.h>
 
 /* The lowest rates served by one and by two blocks per key. Each further block is a further cache
- * miss, so it is taken only where it saves about a tenth of the space. */
-static const double LOWEST_RATE[BLOOM_MAX_BLOCKS_PER_KEY - 1] = {5e-4, 5e-7};
+ * miss, so it is taken only where it saves more than a twentieth of the space. */
+static const double LOWEST_RATE[BLOOM_MAX_BLOCKS_PER_KEY - 1] = {1e-3, 1e-6};
 
 static double power(double base, unsigned exponent) {
     double result = 1;
@@ -42,7 +42,7 @@ static double blocks_needed(uint64_t capacity, double rate, unsigned blocks_per_
     /* The rate is promised of each filter, not of the average one. The constant covers a small
      * filter's unevenly filled blocks, and the share keeps a large one far enough under the rate
      * for a sample to show it. Together they are never less than 3 sqrt(capacity). */
-    double keys = (double)capacity * (1 + 1.0 / 64) + 150;
+    double keys = (double)capacity * (1 + 1.0 / 64) + 200;
     double load = greatest_load(rate - bloom_equal_hash_rate((double)capacity), blocks_per_key);
     return ceil(keys * blocks_per_key / load);
 }
