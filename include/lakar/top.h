@@ -1,5 +1,10 @@
 /* Top keys: which keys are heaviest. An exact table until it is full; after that every kept key has
- * certain bounds, and one ceiling bounds every other key. */
+ * certain bounds, and one ceiling bounds every other key.
+ *
+ * The ceiling is at most 4 * total / capacity, whatever the keys and their order, also after merges
+ * of such tables. Where `key_bytes` runs out first, read "as many keys as fit" for capacity; a file
+ * holds `keep` keys, and its ceiling covers the rest. A key of more than half of `key_bytes` may be
+ * too long to keep, and then raises the ceiling by its count. Counts saturate at LK_UNBOUNDED. */
 #ifndef LAKAR_TOP_H
 #define LAKAR_TOP_H
 
@@ -14,11 +19,13 @@ enum { LK_DEFAULT_KEEP = 10000 };
 /* Zeros give the defaults. No field has to match in a merge. */
 typedef struct {
     size_t keep;      /* the heaviest keys that a file holds */
-    size_t capacity;  /* keys tracked in memory; by default a few times `keep` */
-    size_t key_bytes; /* room for their text; by default 128 bytes a key */
+    size_t capacity;  /* keys tracked in memory; by default four times `keep` */
+    size_t key_bytes; /* room for their text; by default 128 bytes a key, and at least 64 KiB */
 } lk_top_shape;
 
-/* The most memory that a table of this shape holds; 0 if the shape is not valid. */
+/* The most memory that a table of this shape takes, also for a moment while it grows, merges or is
+ * saved: about 76 bytes a key beyond `key_bytes`, and an eighth on top. 0 if the shape is not valid
+ * (over 2^27 keys or 32 GiB). */
 size_t lk_top_memory_for(lk_top_shape shape);
 
 /* Starts small and grows to its shape. LK_ERANGE, LK_ENOMEM. Release with lk_top_free(). */
@@ -45,7 +52,8 @@ typedef struct {
 /* Up to `limit` keys by falling upper bound, ties in byte order; returns how many. */
 size_t lk_top_list(const lk_top *top, lk_entry *out, size_t limit);
 
-/* Bounds hold in any order of merging. LK_ESEED, LK_ENOMEM. */
+/* Bounds hold in any order of merging, and exact tables that fit stay exact. If `from` is exact,
+ * the time depends on its size alone. LK_ESEED, LK_ENOMEM. */
 lk_status lk_top_merge(lk_top *into, const lk_top *from, lk_error *why);
 
 /* Whether the table is exact, and sure to remain so if it is given `keys` new keys of `bytes` bytes
@@ -58,7 +66,7 @@ typedef struct {
     size_t keys;      /* kept now */
     uint64_t total;   /* of all weights */
     uint64_t ceiling; /* no other key's count is higher */
-    bool exact;       /* every key is kept, with its exact count */
+    bool exact;       /* every key that has weight is kept, with its exact count */
 } lk_top_info;
 
 lk_top_info lk_top_describe(const lk_top *top);

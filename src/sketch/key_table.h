@@ -1,0 +1,195 @@
+/* Keys with their counts: the storage under top keys and the exact table.
+ *
+ *     index   | tags, refs | tags, refs | ...      a cache line a bucket, found by the hash
+ *     arena   | record key | record key | ...      in order of arrival, 8-byte aligned
+ *
+ * The arena is the state. The index is derived from it and may be rebuilt at any time, so nothing
+ * that a caller can see depends on where a key landed. Keys are equal only if their bytes are. */
+#ifndef LAKAR_SKETCH_KEY_TABLE_H
+#define LAKAR_SKETCH_KEY_TABLE_H
+
+#include "sketch/arithmetic.h"
+#include "sketch/batch.h"
+#include "sketch/kernels/dispatch.h"
+
+#include <string.h>
+
+typedef struct {
+    uint64_t count; /* top keys: the upper bound */
+    union {
+        uint64_t error;      /* top keys: upper minus lower bound */
+        uint64_t weightless; /* exact table: times added with weight 0 */
+    };
+    uint64_t hash;
+    uint32_t size;
+    bool is_integer; /* known to be the text of an unsigned integer, which its hash identifies */
+    unsigned char key[];
+} record;
+
+/* A record's place in the arena, in units of RECORD_ALIGN; 0 is none. */
+typedef uint32_t record_ref;
+
+enum {
+    RECORD_ALIGN = 8,
+    RECORD_OVERHEAD = offsetof(record, key) + RECORD_ALIGN - 1, /* at most, beyond the key */
+    BUCKET_SLOTS = 12,
+    BUCKET_LOAD = 8, /* keys a bucket, at most, on average */
+    /* No key lies further from its bucket. Chance gets there once in 1e10 buckets. */
+    PROBE_MAX = 24
+};
+
+#define KEY_SIZE_MAX UINT32_MAX
+#define ARENA_MAX min_u64(SIZE_MAX / 2, (uint64_t)UINT32_MAX * RECORD_ALIGN)
+
+typedef struct {
+    uint8_t tags[BUCKET_SLOTS]; /* the low byte of each hash; slots fill in order */
+    uint16_t used;
+    uint16_t spilled; /* spill_bit() of each key that found this bucket full */
+    record_ref refs[BUCKET_SLOTS];
+} bucket;
+
+typedef struct {
+    const lk_allocator *allocator;
+    unsigned char *arena;
+    size_t arena_size;
+    size_t end; /* of the last record */
+    bucket *index;
+    size_t buckets;
+    size_t keys;
+    size_t text;   /* bytes in all keys */
+    uint64_t salt; /* not 0 once crafted keys have made the index take a secret hash */
+} key_table;
+
+static inline key_table empty_key_table(const lk_allocator *allocator) {
+    return (key_table){.allocator = allocator, .end = RECORD_ALIGN};
+}
+
+static inline size_t record_span(size_t key_size) {
+    return (key_size + RECORD_OVERHEAD) & ~(size_t)(RECORD_ALIGN - 1);
+}
+
+static inline record *record_at(const key_table *table, record_ref ref) {
+    return (record *)(table->arena + (size_t)ref * RECORD_ALIGN);
+}
+
+static inline record_ref ref_of(const key_table *table, const record *entry) {
+    return (record_ref)(((const unsigned char *)entry - table->arena) / RECORD_ALIGN);
+}
+
+static inline lk_key record_key(const record *entry) {
+    return (lk_key){entry->key, entry->size};
+}
+
+/* for (record *r = first_record(table); r; r = next_record(table, r)) */
+static inline record *first_record(const key_table *table) {
+    return table->keys ? record_at(table, 1) : NULL;
+}
+
+static inline record *next_record(const key_table *table, record *entry) {
+    unsigned char *next = (unsigned char *)entry + record_span(entry->size);
+    return next < table->arena + table->end ? (record *)next : NULL;
+}
+
+/* The same walk for those who hold only a number, which starts at 0. */
+static inline const record *key_table_next(const key_table *table, size_t *cursor) {
+    if (RECORD_ALIGN + *cursor >= table->end) return NULL;
+    const record *entry = (const record *)(table->arena + RECORD_ALIGN + *cursor);
+    *cursor += record_span(entry->size);
+    return entry;
+}
+
+static inline size_t key_table_memory(const key_table *table) {
+    return table->arena_size + table->buckets * sizeof(bucket);
+}
+
+/* The arena and index that are sure to hold `keys` keys of `text` bytes in all. */
+static inline uint64_t arena_for(uint64_t keys, uint64_t text) {
+    return add_saturating(multiply_saturating(keys, RECORD_OVERHEAD),
+                          add_saturating(text, RECORD_ALIGN));
+}
+
+static inline uint64_t buckets_for(uint64_t keys) {
+    return keys / BUCKET_LOAD + 1;
+}
+
+static inline uint16_t spill_bit(uint64_t hash) {
+    return (uint16_t)(1U << (hash >> 8 & 15));
+}
+
+/* The most text that a batch can bring. */
+static inline uint64_t batch_text(lk_keys keys) {
+    if (keys.type != LK_KEYS_BYTES) return keys.count * INT_TEXT_MAX;
+    uint64_t text = 0;
+    for (size_t i = 0; i < keys.count; i++) text += ((const lk_key *)keys.items)[i].size;
+    return text;
+}
+
+static inline uint64_t weight_at(const hashed_batch *batch, size_t index) {
+    return batch->weights ? batch->weights[index] : 1;
+}
+
+/* A key with all that a table needs to know of it. */
+typedef struct {
+    lk_key key;
+    uint64_t hash;
+    bool is_integer;
+} hashed_key;
+
+static inline bool is_unsigned_at(lk_keys keys, size_t index) {
+    return keys.type == LK_KEYS_UINT64 ||
+           (keys.type == LK_KEYS_INT64 && ((const int64_t *)keys.items)[index] >= 0);
+}
+
+static inline hashed_key hashed_key_at(lk_keys keys, size_t index, char text[INT_TEXT_MAX]) {
+    return (hashed_key){key_at(keys, index, text), keys.hashes[index], is_unsigned_at(keys, index)};
+}
+
+static inline hashed_key hashed_key_of(const record *entry) {
+    return (hashed_key){record_key(entry), entry->hash, entry->is_integer};
+}
+
+/* Where the index files a key. */
+uint64_t lk__key_table_salted(const key_table *table, lk_key key);
+
+static inline uint64_t index_hash(const key_table *table, const hashed_key *key) {
+    return table->salt ? lk__key_table_salted(table, key->key) : key->hash;
+}
+
+typedef struct {
+    record *(*find)(const key_table *table, const hashed_key *key);
+    /* `keys` is at most BATCH_MAX, with hashes. Sets every one of `refs`, lists the positions of
+     * the keys that it found in `found`, in order, and returns how many those are. */
+    size_t (*find_many)(const key_table *table, lk_keys keys, record_ref *refs, uint8_t *found);
+} key_table_kernel;
+
+DECLARE_KERNELS(key_table_kernel, key_table);
+
+static inline record *key_table_find(const key_table *table, const hashed_key *key) {
+    return PICK_KERNEL(key_table)->find(table, key);
+}
+
+static inline size_t key_table_find_many(const key_table *table, lk_keys keys,
+                                         record_ref refs[BATCH_MAX], uint8_t found[BATCH_MAX]) {
+    return PICK_KERNEL(key_table)->find_many(table, keys, refs, found);
+}
+
+typedef struct {
+    uint64_t arena, buckets;
+} table_size;
+
+/* Grows the blocks that are smaller than this, one at a time, each beside its old self. LK_ENOMEM.
+ */
+lk_status lk__key_table_grow(key_table *table, table_size size);
+
+/* LK_ENOMEM; `out` can be released either way. */
+lk_status lk__key_table_copy(key_table *out, const key_table *table);
+void lk__key_table_release(key_table *table);
+
+/* Adds a key that is not there, with zero counts. Arena and index must have room. */
+record *lk__key_table_insert(key_table *table, const hashed_key *key);
+
+/* Drops the records for which `keeps` is false. The others stay in order, but move. */
+void lk__key_table_sift(key_table *table, bool (*keeps)(void *context, const record *entry),
+                        void *context);
+
+#endif
