@@ -10,7 +10,7 @@
 
 size_t lk_exact_memory_for(uint64_t keys, size_t key_size) {
     uint64_t arena = arena_for(keys, multiply_saturating(keys, key_size));
-    uint64_t index = multiply_saturating(buckets_for(keys), sizeof(bucket));
+    uint64_t index = multiply_saturating(buckets_for(keys), BUCKET_SIZE);
     return min_u64(add_saturating(add_saturating(arena, index), sizeof(lk_exact)), SIZE_MAX);
 }
 
@@ -23,15 +23,6 @@ lk_status lk_exact_new(lk_exact **out, size_t memory_limit, const lk_options *op
                         .memory_limit = memory_limit};
     *out = exact;
     return LK_OK;
-}
-
-/* In a sparse index hardly a miss gets past the tags. That is only a matter of speed, so a
- * failure does no harm. */
-static void thin_out_index(lk_exact *exact) {
-    enum { SPARSE_BUCKETS_MAX = 2048 };
-    size_t buckets = min_u64(4 * exact->table.keys, SPARSE_BUCKETS_MAX);
-    if (!exact->memory_limit)
-        (void)lk__key_table_grow(&exact->table, (table_size){.buckets = buckets});
 }
 
 lk_status lk_exact_copy(lk_exact **out, const lk_exact *exact) {
@@ -58,7 +49,6 @@ void lk__exact_freeze(lk_exact *exact) {
         entry->count = entry->weightless = 0;
     exact->total = 0;
     exact->frozen = true;
-    thin_out_index(exact);
 }
 
 /* Fills whichever of the three answers are asked for. */

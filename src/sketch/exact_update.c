@@ -29,7 +29,7 @@ static lk_status reserve_arena(lk_exact *exact, uint64_t needed) {
 static lk_status reserve_index(lk_exact *exact, uint64_t needed) {
     key_table *table = &exact->table;
     if (needed <= table->buckets) return LK_OK;
-    size_t most = spare_memory(exact) / sizeof(bucket);
+    size_t most = spare_memory(exact) / BUCKET_SIZE;
     if (needed > most) return LK_EFULL;
     size_t buckets = max_u64(needed, 2 * table->buckets);
     if (buckets > most / 2) buckets = most; /* there would be no room for another step */

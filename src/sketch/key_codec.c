@@ -44,7 +44,7 @@ bool lk__read_list_head(reader *in, list_head *head) {
 lk_status lk__read_records(key_table *table, reader *in, list_head head, table_size size,
                            uint64_t seed) {
     if (!head.keys) return head.text ? LK_ECORRUPT : LK_OK;
-    if (size.arena > ARENA_MAX || !reader_claim(in, size.arena + size.buckets * sizeof(bucket)))
+    if (size.arena > ARENA_MAX || !reader_claim(in, size.arena + size.buckets * BUCKET_SIZE))
         return LK_ELIMIT;
     if (lk__key_table_grow(table, size)) return LK_ENOMEM;
     const record *previous = NULL;

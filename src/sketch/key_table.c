@@ -11,19 +11,19 @@ uint64_t lk__key_table_salted(const key_table *table, lk_key key) {
 }
 
 /* False if every bucket within reach is full. */
-static bool file_record(key_table *table, const record *entry) {
+static inline bool file_record(key_table *table, const record *entry) {
     hashed_key key = hashed_key_of(entry);
     uint64_t hash = index_hash(table, &key);
     size_t at = scale_to(hash, table->buckets);
     for (unsigned probe = 0; probe < PROBE_MAX; probe++) {
-        bucket *place = &table->index[at];
-        if (place->used < BUCKET_SLOTS) {
-            unsigned slot = place->used++;
-            place->tags[slot] = (uint8_t)hash;
-            place->refs[slot] = ref_of(table, entry);
+        bucket_tags *tags = &table->tags[at];
+        if (tags->state < BUCKET_SLOTS) {
+            unsigned slot = tags->state++;
+            tags->slots[slot] = (uint16_t)hash;
+            table->refs[at].slots[slot] = ref_of(table, entry);
             return true;
         }
-        place->spilled |= spill_bit(hash);
+        tags->state |= SPILLED;
         if (++at == table->buckets) at = 0;
     }
     return false;
@@ -35,7 +35,9 @@ static bool file_all(key_table *table) {
     for (int i = 0; ahead && i < PREFETCH_AHEAD; i++) ahead = next_record(table, ahead);
     for (record *entry = first_record(table); entry; entry = next_record(table, entry)) {
         if (ahead) {
-            __builtin_prefetch(&table->index[scale_to(ahead->hash, table->buckets)], 1);
+            size_t at = scale_to(ahead->hash, table->buckets);
+            __builtin_prefetch(&table->tags[at], 1);
+            __builtin_prefetch(&table->refs[at], 1);
             ahead = next_record(table, ahead);
         }
         if (!file_record(table, entry)) return false;
@@ -44,14 +46,14 @@ static bool file_all(key_table *table) {
 }
 
 static void clear_index(key_table *table) {
-    memset(table->index, 0, table->buckets * sizeof(bucket));
+    memset(table->refs, 0, table->buckets * BUCKET_SIZE);
 }
 
 /* The seed is public, so keys can be made to collide. They cannot be aimed at a hash that is
  * seeded by addresses, which the system randomises. */
 static void file_all_salted(key_table *table) {
     do {
-        uint64_t secret = mix64((uintptr_t)table->index) ^ (uintptr_t)&table;
+        uint64_t secret = mix64((uintptr_t)table->refs) ^ (uintptr_t)&table;
         table->salt = mix64(table->salt + secret) | 1;
         clear_index(table);
     } while (!file_all(table));
@@ -70,10 +72,11 @@ static lk_status grow_arena(key_table *table, size_t size) {
 
 static lk_status grow_index(key_table *table, size_t buckets) {
     if (buckets <= table->buckets) return LK_OK;
-    bucket *index = allocate(table->allocator, buckets * sizeof(bucket));
-    if (!index) return LK_ENOMEM;
-    release(table->allocator, table->index, table->buckets * sizeof(bucket));
-    table->index = index;
+    bucket_refs *refs = allocate(table->allocator, buckets * BUCKET_SIZE);
+    if (!refs) return LK_ENOMEM;
+    release(table->allocator, table->refs, table->buckets * BUCKET_SIZE);
+    table->refs = refs;
+    table->tags = (bucket_tags *)(refs + buckets);
     table->buckets = buckets;
     if (!file_all(table)) file_all_salted(table);
     return LK_OK;
@@ -88,7 +91,7 @@ lk_status lk__key_table_copy(key_table *out, const key_table *table) {
     lk_status status = lk__key_table_grow(&copy, (table_size){table->arena_size, table->buckets});
     if (!status && table->keys) {
         memcpy(copy.arena, table->arena, table->end);
-        memcpy(copy.index, table->index, table->buckets * sizeof(bucket));
+        memcpy(copy.refs, table->refs, table->buckets * BUCKET_SIZE);
         copy.end = table->end;
         copy.keys = table->keys;
         copy.text = table->text;
@@ -100,7 +103,7 @@ lk_status lk__key_table_copy(key_table *out, const key_table *table) {
 
 void lk__key_table_release(key_table *table) {
     release(table->allocator, table->arena, table->arena_size);
-    release(table->allocator, table->index, table->buckets * sizeof(bucket));
+    release(table->allocator, table->refs, table->buckets * BUCKET_SIZE);
 }
 
 record *lk__key_table_insert(key_table *table, const hashed_key *key) {

@@ -1,6 +1,7 @@
 /* Keys with their counts: the storage under top keys and the exact table.
  *
- *     index   | tags, refs | tags, refs | ...      a cache line a bucket, found by the hash
+ *     tags    | 15 slots | 15 slots | ...          the index: a bucket is found by the hash, and
+ *     refs    | 15 slots | 15 slots | ...          a key that is absent touches only its tags
  *     arena   | record key | record key | ...      in order of arrival, 8-byte aligned
  *
  * The arena is the state. The index is derived from it and may be rebuilt at any time, so nothing
@@ -32,28 +33,33 @@ typedef uint32_t record_ref;
 enum {
     RECORD_ALIGN = 8,
     RECORD_OVERHEAD = offsetof(record, key) + RECORD_ALIGN - 1, /* at most, beyond the key */
-    BUCKET_SLOTS = 12,
-    BUCKET_LOAD = 8, /* keys a bucket, at most, on average */
-    /* No key lies further from its bucket. Chance gets there once in 1e10 buckets. */
-    PROBE_MAX = 24
+    BUCKET_SLOTS = 15,
+    BUCKET_LOAD = 9, /* keys a bucket, at most, on average */
+    /* No key lies further from its bucket. Chance gets there once in 1e12 buckets. */
+    PROBE_MAX = 16
 };
 
 #define KEY_SIZE_MAX UINT32_MAX
 #define ARENA_MAX min_u64(SIZE_MAX / 2, (uint64_t)UINT32_MAX * RECORD_ALIGN)
 
 typedef struct {
-    uint8_t tags[BUCKET_SLOTS]; /* the low byte of each hash; slots fill in order */
-    uint16_t used;
-    uint16_t spilled; /* spill_bit() of each key that found this bucket full */
-    record_ref refs[BUCKET_SLOTS];
-} bucket;
+    uint16_t slots[BUCKET_SLOTS]; /* the low bits of each hash, filled in order */
+    uint16_t state;               /* slots used; and SPILLED, once a key has found it full */
+} bucket_tags;
+
+typedef struct {
+    record_ref slots[BUCKET_SLOTS + 1]; /* 0 in the last, and where empty */
+} bucket_refs;
+
+enum { SPILLED = 0x8000, BUCKET_SIZE = sizeof(bucket_tags) + sizeof(bucket_refs) };
 
 typedef struct {
     const lk_allocator *allocator;
     unsigned char *arena;
     size_t arena_size;
     size_t end; /* of the last record */
-    bucket *index;
+    bucket_refs *refs;
+    bucket_tags *tags; /* in the same block */
     size_t buckets;
     size_t keys;
     size_t text;   /* bytes in all keys */
@@ -99,7 +105,7 @@ static inline const record *key_table_next(const key_table *table, size_t *curso
 }
 
 static inline size_t key_table_memory(const key_table *table) {
-    return table->arena_size + table->buckets * sizeof(bucket);
+    return table->arena_size + table->buckets * BUCKET_SIZE;
 }
 
 /* The arena and index that are sure to hold `keys` keys of `text` bytes in all. */
@@ -110,10 +116,6 @@ static inline uint64_t arena_for(uint64_t keys, uint64_t text) {
 
 static inline uint64_t buckets_for(uint64_t keys) {
     return keys / BUCKET_LOAD + 1;
-}
-
-static inline uint16_t spill_bit(uint64_t hash) {
-    return (uint16_t)(1U << (hash >> 8 & 15));
 }
 
 /* The most text that a batch can bring. */

@@ -53,9 +53,9 @@ size_t lk_top_memory_for(lk_top_shape shape) {
     if (!lk__top_resolve_shape(&shape)) return 0;
     size_t arena = arena_for(shape.capacity, shape.key_bytes);
     size_t buckets = buckets_for(shape.capacity);
-    size_t growing = max_u64(last_step(arena), last_step(buckets) * sizeof(bucket));
+    size_t growing = max_u64(last_step(arena), last_step(buckets) * BUCKET_SIZE);
     size_t saving = ranking_room(shape.capacity, shape.keep + 1) * sizeof(ranked);
-    return sizeof(lk_top) + arena + buckets * sizeof(bucket) + cells_for(shape) * sizeof(uint64_t) +
+    return sizeof(lk_top) + arena + buckets * BUCKET_SIZE + tail_block_size(cells_for(shape)) +
            max_u64(growing, saving);
 }
 
@@ -65,8 +65,9 @@ static bool has_room(const lk_top *top, uint64_t keys, uint64_t text) {
 }
 
 static lk_status allocate_tail(lk_top *top) {
-    if (!top->tail) top->tail = allocate(top->table.allocator, top->cells * sizeof *top->tail);
-    return top->tail ? LK_OK : LK_ENOMEM;
+    tail_row *tail = &top->tail;
+    if (!tail->words) tail->words = allocate(top->table.allocator, tail_block_size(tail->cells));
+    return tail->words ? LK_OK : LK_ENOMEM;
 }
 
 table_size lk__top_size_for(const lk_top *top, uint64_t keys, uint64_t text) {
@@ -91,7 +92,7 @@ lk_status lk_top_new(lk_top **out, lk_top_shape shape, const lk_options *options
     *top = (lk_top){.table = empty_key_table(resolved.allocator),
                     .shape = shape,
                     .seed = resolved.seed,
-                    .cells = cells_for(shape)};
+                    .tail = empty_tail(cells_for(shape))};
     *out = top;
     return LK_OK;
 }
@@ -100,12 +101,13 @@ lk_status lk_top_copy(lk_top **out, const lk_top *top) {
     lk_top *copy = allocate(top->table.allocator, sizeof *copy);
     if (!copy) return LK_ENOMEM;
     *copy = *top;
-    copy->tail = NULL;
-    if (lk__key_table_copy(&copy->table, &top->table) || (top->tail && allocate_tail(copy))) {
+    copy->tail.words = NULL;
+    if (lk__key_table_copy(&copy->table, &top->table) || (top->tail.words && allocate_tail(copy))) {
         lk_top_free(copy);
         return LK_ENOMEM;
     }
-    if (top->peak) memcpy(copy->tail, top->tail, top->cells * sizeof *top->tail);
+    if (top->tail.words)
+        memcpy(copy->tail.words, top->tail.words, top->tail.cells * top->tail.bits / 8);
     *out = copy;
     return LK_OK;
 }
@@ -113,7 +115,7 @@ lk_status lk_top_copy(lk_top **out, const lk_top *top) {
 void lk_top_free(lk_top *top) {
     if (!top) return;
     lk__key_table_release(&top->table);
-    release(top->table.allocator, top->tail, top->cells * sizeof *top->tail);
+    release(top->table.allocator, top->tail.words, tail_block_size(top->tail.cells));
     release(top->table.allocator, top, sizeof *top);
 }
 
@@ -172,5 +174,5 @@ lk_top_info lk_top_describe(const lk_top *top) {
 
 size_t lk_top_memory(const lk_top *top) {
     return sizeof *top + key_table_memory(&top->table) +
-           (top->tail ? top->cells * sizeof *top->tail : 0);
+           (top->tail.words ? tail_block_size(top->tail.cells) : 0);
 }

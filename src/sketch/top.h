@@ -5,6 +5,7 @@
 #include <lakar/top.h>
 
 #include "sketch/key_table.h"
+#include "sketch/tail.h"
 
 struct lk_top {
     key_table table;
@@ -12,26 +13,21 @@ struct lk_top {
     uint64_t seed;
     uint64_t total;
     uint64_t base;   /* any key that is not kept may have this much from merges and loads, */
-    uint64_t *tail;  /* and as much as its cell here; NULL until the table could overflow */
-    size_t cells;    /* in the tail */
-    uint64_t peak;   /* the highest cell */
+    tail_row tail;   /* and as much as its cell here */
     uint64_t to_win; /* a key enters when it would take its cell this high; 0 until a purge */
 };
 
 static inline uint64_t top_ceiling(const lk_top *top) {
-    return min_u64(add_saturating(top->base, top->peak), top->total);
+    return add_saturating(top->base, top->tail.peak);
 }
 
-/* Takes bits of the hash that neither the tag nor the bucket depends on much. */
-static inline uint64_t *tail_cell(const lk_top *top, uint64_t hash) {
-    return &top->tail[((uint64_t)(uint32_t)(hash >> 8) * top->cells) >> 32];
+static inline uint64_t above_base(const lk_top *top, uint64_t count) {
+    return count - min_u64(count, top->base);
 }
 
 /* Records that a key which is not kept may count up to `upper`. */
 static inline void top_forget(lk_top *top, uint64_t hash, uint64_t upper) {
-    uint64_t *cell = tail_cell(top, hash), height = upper - min_u64(upper, top->base);
-    *cell = max_u64(*cell, height);
-    top->peak = max_u64(top->peak, height);
+    tail_raise(&top->tail, tail_cell_of(&top->tail, hash), above_base(top, upper));
 }
 
 /* A saturated count is not exact, so its bounds must differ. */

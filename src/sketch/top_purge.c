@@ -73,7 +73,7 @@ static bool survives(void *context, const record *entry) {
 
 /* Headroom above the keys dropped makes purges rare: their number grows with log N. */
 static void raise_bar(lk_top *top, uint64_t heaviest_dropped) {
-    uint64_t height = heaviest_dropped - min_u64(heaviest_dropped, top->base);
+    uint64_t height = above_base(top, heaviest_dropped);
     uint64_t fair_share = top->total / top->shape.capacity;
     uint64_t headroom = min_u64(height / 4, fair_share - min_u64(fair_share, heaviest_dropped));
     top->to_win = max_u64(top->to_win, max_u64(height + headroom, 1));

@@ -7,108 +7,141 @@ static bool is_full_for(const lk_top *top, size_t size) {
     return top->table.keys == top->shape.capacity || size > top->shape.key_bytes - top->table.text;
 }
 
-/* Offers a key that is not kept, and has just gained `gain`, of which `certain` is sure. `counted`
- * is how much of that the base already holds. Returns whether records moved. */
-static bool offer(lk_top *top, const hashed_key *key, uint64_t gain, uint64_t certain,
-                  uint64_t counted) {
-    uint64_t before = add_saturating(top->base, top->peak ? *tail_cell(top, key->hash) : 0);
-    if (before != LK_UNBOUNDED) before -= counted;
-    uint64_t upper = min_u64(add_saturating(before, gain), top->total);
+/* The most that a key which is not kept can have counted. */
+static uint64_t bound_for(const lk_top *top, uint64_t hash) {
+    const tail_row *tail = &top->tail;
+    return add_saturating(top->base, tail->peak ? tail_get(tail, tail_cell_of(tail, hash)) : 0);
+}
+
+/* Offers a key that is not kept, with its new bounds. Returns whether records moved. */
+static bool offer(lk_top *top, const hashed_key *key, lk_bounds bounds) {
     size_t size = key->key.size;
     bool full = is_full_for(top, size);
     bool too_long = size > KEY_SIZE_MAX || (full && size > top->shape.key_bytes / 2);
-    if (too_long ||
-        upper - min_u64(upper, top->base) < (full ? max_u64(top->to_win, 1) : top->to_win)) {
-        top_forget(top, key->hash, upper);
+    if (too_long || above_base(top, bounds.upper) < max_u64(top->to_win, full)) {
+        top_forget(top, key->hash, bounds.upper);
         return false;
     }
     if (full) lk__top_purge(top, size);
     record *entry = lk__key_table_insert(&top->table, key);
-    entry->count = upper;
-    entry->error = upper - certain;
+    entry->count = bounds.upper;
+    entry->error = bounds.upper - bounds.lower;
     return full;
 }
 
 /* Returns whether records moved. */
-static bool add_one(lk_top *top, const hashed_batch *batch, size_t index) {
-    char text[INT_TEXT_MAX];
-    hashed_key key = hashed_key_at(batch->keys, index, text);
-    uint64_t weight = weight_at(batch, index);
-    record *entry = key_table_find(&top->table, &key);
-    if (!entry) return offer(top, &key, weight, weight, 0);
+static bool add_key(lk_top *top, const hashed_key *key, uint64_t weight, bool may_be_kept) {
+    record *entry = may_be_kept ? key_table_find(&top->table, key) : NULL;
+    if (!entry)
+        return offer(top, key,
+                     (lk_bounds){weight, add_saturating(bound_for(top, key->hash), weight)});
     entry->count = add_saturating(entry->count, weight);
     return false;
 }
 
-static uint64_t total_after(uint64_t total, const hashed_batch *batch, size_t start, size_t end) {
-    if (!batch->weights) return add_saturating(total, end - start);
-    for (size_t i = start; i < end; i++) total = add_saturating(total, batch->weights[i]);
-    return total;
+/* A batch that has been looked up. Kept keys and the others are added apart, since a branch on
+ * which it is could not be predicted. Only a purge could tell the difference, so the kept keys
+ * catch up before one. */
+typedef struct {
+    const hashed_batch *batch;
+    record_ref refs[BATCH_MAX];
+    uint8_t hits[BATCH_MAX], misses[BATCH_MAX];
+    uint32_t cells[BATCH_MAX]; /* of the misses */
+    size_t hit_count, miss_count;
+    size_t hits_done, totalled;
+    uint64_t entered; /* a bit, by hash, for each key that has entered since the look-up */
+} staged_batch;
+
+static uint64_t entry_bit(uint64_t hash) {
+    return UINT64_C(1) << hash % 64;
 }
 
-/* Adds keys from `start` on for as long as each only raises a counter: its record's, or its cell's
- * within `limit`. One load and one store serve both, since a branch on which it is could not be
- * predicted. `entered` has a bit for each key that may have entered since `refs` were found. */
-static inline size_t add_quietly(const lk_top *top, const uint64_t *hashes, const uint64_t *weights,
-                                 const record_ref *refs, size_t start, size_t end,
-                                 uint64_t entered) {
-    const lk_top local = *top;
-    uint64_t limit = min_u64(local.peak, local.to_win - 1);
-    for (size_t i = start; i < end; i++) {
-        uint64_t kept = 0 - (uint64_t)(refs[i] != 0);
-        uint64_t *counters[] = {tail_cell(&local, hashes[i]),
-                                &record_at(&local.table, refs[i])->count};
-        uint64_t *counter = counters[kept & 1];
-        uint64_t sum = add_saturating(*counter, weights ? weights[i] : 1);
-        uint64_t doubt = (sum > limit) | (entered >> (hashes[i] & 63) & 1);
-        if (doubt & ~kept) return i;
-        *counter = sum;
+static void stage(staged_batch *work, const lk_top *top, const hashed_batch *batch) {
+    size_t count = batch->keys.count, misses = 0;
+    work->batch = batch;
+    work->hit_count = key_table_find_many(&top->table, batch->keys, work->refs, work->hits);
+    if (work->hit_count < count) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++) {
+            work->misses[misses] = (uint8_t)i;
+            misses += !work->refs[i];
+        }
     }
-    return end;
+    work->miss_count = misses;
+    const tail_row tail = top->tail;
+    for (size_t n = 0; top->to_win && n < misses; n++) {
+        work->cells[n] = (uint32_t)tail_cell_of(&tail, batch->keys.hashes[work->misses[n]]);
+        tail_prefetch(&tail, work->cells[n]);
+    }
+    work->hits_done = work->totalled = work->entered = 0;
 }
 
-/* The same before the first purge, when every key that is not kept enters. */
-static size_t add_to_kept(const lk_top *top, const hashed_batch *batch, const record_ref *refs,
-                          size_t start) {
-    for (; start < batch->keys.count && refs[start]; start++) {
-        record *entry = record_at(&top->table, refs[start]);
-        entry->count = add_saturating(entry->count, weight_at(batch, start));
+/* Brings the kept keys and the total up to position `end`. */
+static void catch_up(lk_top *top, staged_batch *work, size_t end) {
+    const hashed_batch batch = *work->batch;
+    const key_table table = top->table;
+    size_t n = work->hits_done;
+    for (size_t count = work->hit_count; n < count && work->hits[n] < end; n++) {
+        record *entry = record_at(&table, work->refs[work->hits[n]]);
+        entry->count = add_saturating(entry->count, weight_at(&batch, work->hits[n]));
     }
-    return start;
+    work->hits_done = n;
+    if (!batch.weights) top->total = add_saturating(top->total, end - work->totalled);
+    for (size_t i = work->totalled; batch.weights && i < end; i++)
+        top->total = add_saturating(top->total, batch.weights[i]);
+    work->totalled = end;
 }
 
-/* Returns how far it got: to the end, or past the key that made `refs` stale. */
-static size_t add_found(lk_top *top, const hashed_batch *batch, const record_ref *refs) {
-    const uint64_t *hashes = batch->keys.hashes;
-    size_t count = batch->keys.count;
-    uint64_t entered = 0;
-    for (size_t start = 0; start < count;) {
-        size_t stop = !top->to_win ? add_to_kept(top, batch, refs, start)
-                      : batch->weights
-                          ? add_quietly(top, hashes, batch->weights, refs, start, count, entered)
-                          : add_quietly(top, hashes, NULL, refs, start, count, entered);
-        size_t next = stop + (stop < count), keys = top->table.keys;
-        top->total = total_after(top->total, batch, start, next);
-        if (stop == count || add_one(top, batch, stop)) return next;
-        if (top->table.keys != keys) entered |= UINT64_C(1) << (hashes[stop] & 63);
-        start = next;
+/* Adds misses from the nth on to the tail, for as long as nothing else has to change. Returns the
+ * first that needs more. */
+static size_t absorb(const lk_top *top, const staged_batch *work, size_t n) {
+    if (!top->to_win) return n;
+    const tail_row tail = top->tail;
+    const hashed_batch batch = *work->batch;
+    uint64_t limit = min_u64(tail.peak, top->to_win - 1), entered = work->entered;
+    size_t count = work->miss_count;
+    if (!batch.weights) {
+        /* A key leaves its cell as it was on entering, so its next event stops here too. */
+        for (; n < count && tail_get(&tail, work->cells[n]) < limit; n++)
+            tail_add(&tail, work->cells[n], 1);
+        return n;
     }
-    return count;
+    for (; n < count; n++) {
+        size_t i = work->misses[n];
+        if (add_saturating(tail_get(&tail, work->cells[n]), batch.weights[i]) > limit ||
+            entered & entry_bit(batch.keys.hashes[i]))
+            break;
+        tail_add(&tail, work->cells[n], batch.weights[i]);
+    }
+    return n;
+}
+
+/* Returns how far it got: to the end, or past the key that made the look-up stale. */
+static size_t add_staged(lk_top *top, const hashed_batch *batch) {
+    staged_batch work;
+    stage(&work, top, batch);
+    for (size_t n = 0; (n = absorb(top, &work, n)) < work.miss_count; n++) {
+        char text[INT_TEXT_MAX];
+        size_t i = work.misses[n], keys = top->table.keys;
+        hashed_key key = hashed_key_at(batch->keys, i, text);
+        if (is_full_for(top, key.key.size)) catch_up(top, &work, i + 1);
+        if (add_key(top, &key, weight_at(batch, i), work.entered & entry_bit(key.hash)))
+            return i + 1;
+        if (top->table.keys != keys) work.entered |= entry_bit(key.hash);
+    }
+    catch_up(top, &work, batch->keys.count);
+    return batch->keys.count;
 }
 
 size_t lk__top_add(void *state, const hashed_batch *batch) {
     enum { WORTH_STAGING = 4 };
     lk_top *top = state;
-    size_t count = batch->keys.count, done = 0;
-    if (count >= WORTH_STAGING) {
-        record_ref refs[BATCH_MAX];
-        uint8_t found[BATCH_MAX];
-        key_table_find_many(&top->table, batch->keys, refs, found);
-        done = add_found(top, batch, refs);
-    }
-    for (; done < count; done++) {
-        top->total = add_saturating(top->total, weight_at(batch, done));
-        add_one(top, batch, done);
+    size_t count = batch->keys.count;
+    for (size_t i = count < WORTH_STAGING ? 0 : add_staged(top, batch); i < count; i++) {
+        char text[INT_TEXT_MAX];
+        hashed_key key = hashed_key_at(batch->keys, i, text);
+        top->total = add_saturating(top->total, weight_at(batch, i));
+        add_key(top, &key, weight_at(batch, i), true);
     }
     return count;
 }
@@ -149,11 +182,9 @@ void lk__top_scale(void *state, uint64_t factor) {
         entry->count = multiply_saturating(entry->count, factor);
         entry->error = entry->count - lower;
     }
-    for (size_t i = 0; top->peak && i < top->cells; i++)
-        top->tail[i] = multiply_saturating(top->tail[i], factor);
+    lk__tail_repack(&top->tail, multiply_saturating(top->tail.peak, factor), factor);
     top->total = multiply_saturating(top->total, factor);
     top->base = multiply_saturating(top->base, factor);
-    top->peak = multiply_saturating(top->peak, factor);
     top->to_win = multiply_saturating(top->to_win, factor);
 }
 
@@ -171,17 +202,18 @@ static void widen(lk_top *top, uint64_t doubt) {
 /* Replaces what widen() allowed for one key by its own bounds in the other table. */
 static void merge_record(lk_top *into, const record *theirs, uint64_t doubt) {
     hashed_key key = hashed_key_of(theirs);
-    uint64_t certain = theirs->count - theirs->error;
     record *ours = key_table_find(&into->table, &key);
-    if (!ours) {
-        offer(into, &key, theirs->count, certain, doubt);
-        return;
+    lk_bounds bounds = ours ? (lk_bounds){ours->count - ours->error, ours->count}
+                            : (lk_bounds){0, bound_for(into, key.hash)};
+    bounds.lower = add_saturating(bounds.lower, theirs->count - theirs->error);
+    if (bounds.upper != LK_UNBOUNDED)
+        bounds.upper = min_u64(add_saturating(bounds.upper - doubt, theirs->count), into->total);
+    if (ours) {
+        ours->count = bounds.upper;
+        ours->error = bounds.upper - bounds.lower;
+    } else {
+        offer(into, &key, bounds);
     }
-    uint64_t lower = add_saturating(ours->count - ours->error, certain);
-    if (ours->count != LK_UNBOUNDED)
-        ours->count = add_saturating(ours->count - doubt, theirs->count);
-    ours->count = min_u64(ours->count, into->total);
-    ours->error = ours->count - lower;
 }
 
 lk_status lk__top_prepare_merge(void *into, const void *from, void **staged, lk_error *why) {

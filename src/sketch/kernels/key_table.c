@@ -6,42 +6,70 @@
 #include <immintrin.h>
 #endif
 
-static inline uint64_t load_u64(const unsigned char *bytes) {
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
+/* slots_to_try() sets one of these bits for each slot with the hash's tag, and that of the slot
+ * after the last if the bucket has spilled. An empty slot may match too. */
+enum { SLOT_STRIDE = 2 };
+#define SLOT_BITS UINT32_C(0xaaaaaaaa)
 
 #ifdef __AVX2__
 
-/* One bit for each slot with this hash's tag. An empty slot may match; its ref is 0. */
-static inline unsigned matching_slots(const bucket *place, uint64_t hash) {
-    __m128i same =
-        _mm_cmpeq_epi8(_mm_load_si128((const __m128i *)place), _mm_set1_epi8((char)hash));
-    return (unsigned)_mm_movemask_epi8(same) & ((1U << BUCKET_SLOTS) - 1);
+static inline uint32_t slots_to_try(const bucket_tags *tags, uint64_t hash) {
+    __m256i lanes = _mm256_load_si256((const __m256i *)tags);
+    __m256i same = _mm256_cmpeq_epi16(lanes, _mm256_set1_epi16((short)hash));
+    __m256i spilled = _mm256_and_si256(lanes, _mm256_setr_epi64x(0, 0, 0, INT64_MIN));
+    return (uint32_t)_mm256_movemask_epi8(_mm256_or_si256(same, spilled)) & SLOT_BITS;
 }
 
 #else
 
-static inline unsigned zero_bytes(uint64_t word) {
-    const uint64_t low = UINT64_C(0x7f7f7f7f7f7f7f7f);
-    uint64_t high_bits = ~(((word & low) + low) | word | low);
-    return (unsigned)((high_bits * UINT64_C(0x0002040810204081)) >> 56);
-}
-
-static inline unsigned matching_slots(const bucket *place, uint64_t hash) {
-    const unsigned char *tags = (const unsigned char *)place;
-    uint64_t wanted = (hash & 0xff) * UINT64_C(0x0101010101010101);
-    unsigned same = zero_bytes(load_u64(tags) ^ wanted) | zero_bytes(load_u64(tags + 8) ^ wanted)
-                                                              << 8;
-    return same & ((1U << BUCKET_SLOTS) - 1);
+static inline uint32_t slots_to_try(const bucket_tags *tags, uint64_t hash) {
+    uint16_t lanes[BUCKET_SLOTS + 1];
+    memcpy(lanes, tags, sizeof lanes);
+    uint32_t slots = tags->state & SPILLED ? UINT32_C(1) << 31 : 0;
+    uint16_t any = 0;
+    /* Compilers turn this loop into vector instructions, and it settles most absent keys. */
+    for (unsigned i = 0; i <= BUCKET_SLOTS; i++) any |= lanes[i] == (uint16_t)hash ? 0xffff : 0;
+    for (unsigned i = 0; any && i < BUCKET_SLOTS; i++)
+        slots |= (uint32_t)(lanes[i] == (uint16_t)hash) << (SLOT_STRIDE * i + 1);
+    return slots;
 }
 
 #endif
 
-static inline bool holds(const record *entry, lk_key key, uint64_t hash) {
-    return entry->hash == hash && entry->size == key.size &&
-           (key.size == 0 || memcmp(entry->key, key.data, key.size) == 0);
+static inline const record_ref *first_ref(const key_table *table, size_t bucket, uint32_t slots) {
+    return &table->refs[bucket].slots[(unsigned)__builtin_ctz(slots) / SLOT_STRIDE];
+}
+
+static inline uint64_t difference_at(const unsigned char *a, const unsigned char *b, size_t offset,
+                                     size_t width) {
+    uint64_t x = 0, y = 0;
+    memcpy(&x, a + offset, width);
+    memcpy(&y, b + offset, width);
+    return x ^ y;
+}
+
+/* Of three words from `offset` on, none of which may start after `last`. */
+static inline uint64_t difference_from(const unsigned char *a, const unsigned char *b,
+                                       size_t offset, size_t last) {
+    return difference_at(a, b, offset, 8) | difference_at(a, b, min_u64(offset + 8, last), 8) |
+           difference_at(a, b, min_u64(offset + 16, last), 8);
+}
+
+/* Overlapping words, because a mix of sizes defeats the branches of memcmp(). */
+static inline bool same_bytes(const unsigned char *a, const unsigned char *b, size_t size) {
+    if (size >= 8) {
+        size_t last = size - 8;
+        uint64_t difference = difference_from(a, b, 0, last) | difference_at(a, b, last, 8);
+        for (size_t offset = 24; offset < last; offset += 24)
+            difference |= difference_from(a, b, offset, last);
+        return !difference;
+    }
+    if (size >= 4) return !(difference_at(a, b, 0, 4) | difference_at(a, b, size - 4, 4));
+    return !size || !((a[0] ^ b[0]) | (a[size / 2] ^ b[size / 2]) | (a[size - 1] ^ b[size - 1]));
+}
+
+static inline bool holds(const record *entry, lk_key key) {
+    return entry->size == key.size && same_bytes(entry->key, key.data, key.size);
 }
 
 static record *find(const key_table *table, const hashed_key *key) {
@@ -49,80 +77,105 @@ static record *find(const key_table *table, const hashed_key *key) {
     uint64_t hash = index_hash(table, key);
     size_t at = scale_to(hash, table->buckets);
     for (unsigned probe = 0; probe < PROBE_MAX; probe++) {
-        const bucket *place = &table->index[at];
-        for (unsigned slots = matching_slots(place, hash); slots; slots &= slots - 1) {
-            record_ref ref = place->refs[__builtin_ctz(slots)];
-            if (ref && holds(record_at(table, ref), key->key, key->hash))
-                return record_at(table, ref);
+        for (uint32_t slots = slots_to_try(&table->tags[at], hash); slots; slots &= slots - 1) {
+            record_ref ref = *first_ref(table, at, slots);
+            if (ref && holds(record_at(table, ref), key->key)) return record_at(table, ref);
         }
-        if (!(place->spilled & spill_bit(hash))) break;
+        if (!(table->tags[at].state & SPILLED)) break;
         if (++at == table->buckets) at = 0;
     }
     return NULL;
 }
 
-static record_ref find_at(const key_table *table, const lk_keys *keys, size_t index) {
+static record_ref find_at(const key_table *table, lk_keys keys, size_t index) {
     char text[INT_TEXT_MAX];
-    hashed_key key = hashed_key_at(*keys, index, text);
+    hashed_key key = hashed_key_at(keys, index, text);
     const record *entry = find(table, &key);
     return entry ? ref_of(table, entry) : 0;
 }
 
-static inline const bucket *home_of(const key_table *table, uint64_t hash) {
-    return &table->index[scale_to(hash, table->buckets)];
-}
+/* Keys that their own bucket does not rule out. */
+typedef struct {
+    size_t count;
+    uint8_t positions[BATCH_MAX];
+    uint32_t slots[BATCH_MAX];
+} candidates;
 
-/* Lists the keys that their own bucket does not rule out. */
-static size_t list_candidates(const key_table *table, lk_keys keys, uint8_t *candidates) {
-    enum { CACHED_BUCKETS = 512 };
-    if (table->buckets > CACHED_BUCKETS)
-        for (size_t i = 0; i < keys.count; i++) __builtin_prefetch(home_of(table, keys.hashes[i]));
-    const key_table local = *table; /* or each byte stored would have it read again */
-    size_t count = 0;
+static void list_candidates(const key_table *table, lk_keys keys, candidates *out) {
+    enum { CACHED_BUCKETS = 8192 };
+    const bucket_tags *tags = table->tags;
+    size_t buckets = table->buckets, count = 0;
+    for (size_t i = 0; buckets > CACHED_BUCKETS && i < keys.count; i++)
+        __builtin_prefetch(&tags[scale_to(keys.hashes[i], buckets)]);
+#pragma GCC unroll 4
     for (size_t i = 0; i < keys.count; i++) {
-        uint64_t hash = keys.hashes[i];
-        const bucket *home = home_of(&local, hash);
-        candidates[count] = (uint8_t)i;
-        count += (matching_slots(home, hash) | (home->spilled & spill_bit(hash))) != 0;
+        uint32_t slots = slots_to_try(&tags[scale_to(keys.hashes[i], buckets)], keys.hashes[i]);
+        out->positions[count] = (uint8_t)i;
+        out->slots[count] = slots;
+        count += slots != 0;
     }
-    return count;
+    out->count = count;
 }
 
-/* Each candidate's first match, or failing that any slot of its bucket. */
-static void guess_records(const key_table *table, const uint64_t *hashes, const uint8_t *candidates,
-                          size_t count, record_ref *refs) {
+/* Each candidate's first match is nearly always its record. */
+static void guess_records(const key_table *table, const uint64_t *hashes, const candidates *list,
+                          record_ref *refs) {
+    const key_table local = *table;
+    const record_ref *places[BATCH_MAX];
+    size_t count = list->count;
     for (size_t n = 0; n < count; n++) {
-        size_t i = candidates[n];
-        const bucket *home = home_of(table, hashes[i]);
-        unsigned slots = matching_slots(home, hashes[i]) | 1U << (BUCKET_SLOTS - 1);
-        refs[i] = home->refs[__builtin_ctz(slots)];
-        __builtin_prefetch(record_at(table, refs[i]));
-        __builtin_prefetch(record_at(table, refs[i])->key + 20);
+        size_t bucket = scale_to(hashes[list->positions[n]], local.buckets);
+        places[n] = first_ref(&local, bucket, list->slots[n]);
+        __builtin_prefetch(places[n]);
+    }
+    for (size_t n = 0; n < count; n++) {
+        const record *entry = record_at(&local, refs[list->positions[n]] = *places[n]);
+        __builtin_prefetch(entry);
+        __builtin_prefetch(entry->key + 24);
     }
 }
 
-static inline bool holds_at(const record *entry, const lk_keys *keys, size_t index) {
-    if (keys->type == LK_KEYS_BYTES)
-        return holds(entry, ((const lk_key *)keys->items)[index], keys->hashes[index]);
-    return entry->hash == keys->hashes[index] && entry->is_integer && is_unsigned_at(*keys, index);
+/* Returns the first candidate from the nth on whose guess is not proven right. On its own, this
+ * loop has the registers that it needs. */
+__attribute__((noinline)) static size_t confirm(const key_table *table, const lk_keys *keys,
+                                                const candidates *list, const record_ref *refs,
+                                                size_t n) {
+    if (keys->type == LK_KEYS_BYTES) {
+        const lk_key *items = keys->items;
+        for (; n < list->count; n++) {
+            size_t i = list->positions[n];
+            if (!refs[i] || !holds(record_at(table, refs[i]), items[i])) break;
+        }
+        return n;
+    }
+    for (; n < list->count; n++) {
+        size_t i = list->positions[n];
+        const record *entry = record_at(table, refs[i]);
+        if (!refs[i] || entry->hash != keys->hashes[i] || !entry->is_integer ||
+            !is_unsigned_at(*keys, i))
+            break;
+    }
+    return n;
 }
 
 static size_t find_many(const key_table *table, lk_keys keys, record_ref *refs, uint8_t *found) {
     memset(refs, 0, keys.count * sizeof *refs);
     if (!table->keys) return 0;
-    size_t candidates = keys.count, count = 0;
+    candidates list;
     if (table->salt) {
-        for (size_t i = 0; i < keys.count; i++) found[i] = (uint8_t)i;
+        list.count = keys.count;
+        for (size_t i = 0; i < keys.count; i++) list.positions[i] = (uint8_t)i;
     } else {
-        candidates = list_candidates(table, keys, found);
-        guess_records(table, keys.hashes, found, candidates, refs);
+        list_candidates(table, keys, &list);
+        guess_records(table, keys.hashes, &list, refs);
     }
-    for (size_t n = 0; n < candidates; n++) {
-        size_t i = found[n];
-        if (!refs[i] || !holds_at(record_at(table, refs[i]), &keys, i))
-            refs[i] = find_at(table, &keys, i);
-        found[count] = (uint8_t)i;
-        count += refs[i] != 0;
+    size_t count = 0;
+    for (size_t start = 0, n = 0; start < list.count; start = n + 1) {
+        n = confirm(table, &keys, &list, refs, start);
+        if (n < list.count) refs[list.positions[n]] = find_at(table, keys, list.positions[n]);
+        size_t end = n + (n < list.count && refs[list.positions[n]]);
+        if (end > start) memcpy(found + count, list.positions + start, end - start);
+        count += end - start;
     }
     return count;
 }

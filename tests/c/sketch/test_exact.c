@@ -121,7 +121,7 @@ static void colliding_keys_are_spread_over_the_index(void **state) {
     assert_true(attacked->table.salt && !plain->table.salt);
     size_t full = 0;
     for (size_t i = 0; i < attacked->table.buckets; i++)
-        full += attacked->table.index[i].used == BUCKET_SLOTS;
+        full += attacked->table.tags[i].state >= BUCKET_SLOTS;
     assert_true(full < attacked->table.buckets / 4);
     lk_exact_free(attacked);
     lk_exact_free(plain);
