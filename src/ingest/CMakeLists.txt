@@ -1,4 +1,19 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp formats/*.c formats/*.cpp)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(INGEST REQUIRED IMPORTED_TARGET libisal libpcre2-8)
+find_package(simdjson REQUIRED)
+
+# libarchive's shared object loads libxml2, ICU and nettle, which costs more than the rest of
+# start-up together. From the static library only the decompression filters are linked.
+find_path(ARCHIVE_INCLUDE_DIR archive.h REQUIRED)
+find_library(ARCHIVE_LIBRARY NAMES libarchive.a archive REQUIRED)
+pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libzstd liblzma liblz4 zlib)
+find_package(BZip2 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c formats/*.c formats/*.cpp streams/*.c)
 lakar_compile_kernels(lakar_ingest kernel_objects)
-add_library(lakar_ingest STATIC ${sources} ${kernel_objects} ../base/failure.c)
-target_link_libraries(lakar_ingest PUBLIC lakar_base)
+add_library(lakar_ingest STATIC ${sources} ${kernel_objects})
+target_include_directories(lakar_ingest SYSTEM PRIVATE ${ARCHIVE_INCLUDE_DIR})
+target_link_libraries(lakar_ingest
+                      PUBLIC lakar_base
+                      PRIVATE PkgConfig::INGEST simdjson::simdjson ${ARCHIVE_LIBRARY}
+                              PkgConfig::CODECS BZip2::BZip2)

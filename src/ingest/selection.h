@@ -2,6 +2,8 @@
 #ifndef LAKAR_INGEST_SELECTION_H
 #define LAKAR_INGEST_SELECTION_H
 
+#include "base/failure.h"
+
 #include <lakar/common.h>
 
 /* The options as typed; NULL where not given. */
@@ -21,6 +23,16 @@ typedef struct {
     const char *zone; /* --tz */
     int64_t now;      /* places dates that lack a year */
 } selection;
+
+/* What a selection counts, spelt so that options which mean the same give the same texts. */
+typedef struct {
+    char key[1024];     /* empty for the whole line */
+    char weight[256];   /* empty without --sum */
+    char filters[1024]; /* empty without --where */
+} selection_text;
+
+/* Fails if an option is wrong. */
+bool selection_describe(const selection *options, selection_text *out, failure *why);
 
 enum { RECORD_BATCH_MAX = 512 };
 

@@ -17,6 +17,7 @@ typedef struct {
     char first_missing[128], first_malformed[128]; /* what was wrong on those lines */
     uint64_t head_hash; /* of the first 4 KiB of records: decompressed, without BOM or header */
     bool is_file;       /* it can be read again; false for a pipe */
+    bool is_sketch;
     uint64_t device, inode;
 } scan_tally;
 

@@ -1,0 +1,82 @@
+/* CSV and TSV. table.c finds the dialect and the header; this reads the rows. */
+#include "ingest/formats/cells.h"
+#include "ingest/formats/table.h"
+
+static const flaw too_wide = {FLAW_MALFORMED,
+                              "more cells than the header has; is a delimiter unquoted?"};
+static const flaw misquoted = {FLAW_MALFORMED, "a quoted cell does not end with its quote"};
+static const flaw runaway = {
+    FLAW_FATAL, "a quote opens here and runs over the lines after it without closing a cell; mend "
+                "it, or ignore quotes with --format fields, -d and field numbers"};
+
+static bool open(layout *plan, const sample *start, name_list *names, failure *why) {
+    table found = find_table(plan->query, start);
+    plan->dialect = found.dialect;
+    if (!table_has_header(&found, plan->query)) return true;
+    if (found.cell_count > COLUMN_LIMIT)
+        return failed(why, "its header has more than the limit of %d columns", COLUMN_LIMIT);
+    plan->header = arena_copy(&names->memory, found.header);
+    plan->column_count = found.cell_count;
+    plan->preamble = (size_t)(end_of(found.header) - begin_of(start->text));
+    table_names(&found, names);
+    return true;
+}
+
+/* Joined files repeat their header, and with it their byte order mark. */
+static bool is_header(lk_key record, lk_key header) {
+    if (record.size == header.size + 3 && starts_with(record, "\xef\xbb\xbf"))
+        record = span(begin_of(record) + 3, end_of(record));
+    return record.size == header.size && *begin_of(record) == *begin_of(header) &&
+           same_text(record, header);
+}
+
+static const flaw *check_row(const layout *plan, lk_key record, cell_count cells) {
+    char delimiter = plan->dialect.delimiter, first = *begin_of(record);
+    if (cells.misquoted) {
+        if (memchr(record.data, plan->dialect.newline, record.size - 1)) return &runaway;
+        /* Most TSV knows no quoting, so there a cell may well start with a quotation. */
+        if (delimiter != '\t' || end_of(record)[-1] == plan->dialect.newline) return &misquoted;
+    }
+    if ((first == delimiter || first == '"' || first == ' ') &&
+        trailing_empty_cells(record, delimiter) == cells.count)
+        return &no_record;
+    if (!plan->header.data) return NULL;
+    if (cells.count > plan->column_count &&
+        trailing_empty_cells(record, delimiter) < cells.count - plan->column_count)
+        return &too_wide;
+    /* In a table of one column, a value may equal the name. */
+    return plan->column_count > 1 && is_header(record, plan->header) ? &no_record : NULL;
+}
+
+static void extract(layout *plan, rows *batch) {
+    size_t wanted = 0;
+    for (unsigned i = 0; i < plan->own.count; i++)
+        if (plan->columns[plan->own.items[i]] >= wanted)
+            wanted = plan->columns[plan->own.items[i]] + 1;
+    for (size_t row = 0; row < batch->count; row++) {
+        lk_key record = batch->records[row];
+        cell_count cells = batch->kernel->cells(record, plan->dialect, batch->cell_ends, wanted);
+        for (unsigned i = 0; i < plan->own.count; i++) {
+            unsigned place = plan->own.items[i];
+            size_t column = plan->columns[place];
+            batch->values[place][row] = column < cells.count
+                                            ? cell_value(raw_cell(record, batch->cell_ends, column),
+                                                         plan->dialect, &batch->memory)
+                                            : ABSENT;
+        }
+        set_flaw(plan, batch, row, check_row(plan, record, cells));
+    }
+}
+
+const format csv_format = {.name = "csv",
+                           .title = "CSV",
+                           .numbers_are_columns = true,
+                           .splits_time = true,
+                           .open = open,
+                           .extract = extract};
+const format tsv_format = {.name = "tsv",
+                           .title = "TSV",
+                           .numbers_are_columns = true,
+                           .splits_time = true,
+                           .open = open,
+                           .extract = extract};

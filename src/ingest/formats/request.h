@@ -1,0 +1,39 @@
+/* The request line of HTTP, as access logs and load balancers record it. */
+#ifndef LAKAR_INGEST_FORMATS_REQUEST_H
+#define LAKAR_INGEST_FORMATS_REQUEST_H
+
+#include "ingest/text.h"
+
+typedef struct {
+    lk_key method, url, protocol;
+} request_parts;
+
+/* A URL may hold spaces and the protocol may be lacking. "-", or the noise of a TLS handshake sent
+ * to the wrong port, has no parts. */
+ALWAYS_INLINE request_parts split_request(lk_key request) {
+    request_parts parts = {ABSENT, ABSENT, ABSENT};
+    if (!request.data) return parts;
+    const char *begin = begin_of(request), *end = end_of(request);
+    const char *space = find_byte(begin, end, ' ');
+    if (space == end || !is_letter(*begin)) return parts;
+    const char *last = end - space > 9 && end[-9] == ' '
+                           ? end - 9
+                           : memrchr(space + 1, ' ', (size_t)(end - space - 1));
+    if (last && starts_with(span(last, end), " HTTP/")) {
+        parts.protocol = span(last + 1, end);
+        end = last;
+    }
+    parts.method = span(begin, space);
+    parts.url = span(space + 1, end);
+    return parts;
+}
+
+ALWAYS_INLINE void split_url(lk_key url, lk_key *path, lk_key *query) {
+    *path = *query = ABSENT;
+    if (!url.data) return;
+    const char *end = end_of(url), *mark = find_byte(begin_of(url), end, '?');
+    *path = span(begin_of(url), mark);
+    *query = (lk_key){mark < end ? mark + 1 : NULL, (size_t)(end - mark) - (mark < end)};
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* The shape of a table, from its first rows. */
+#ifndef LAKAR_INGEST_FORMATS_TABLE_H
+#define LAKAR_INGEST_FORMATS_TABLE_H
+
+#include "ingest/format.h"
+
+typedef struct {
+    dialect dialect;
+    lk_key header;     /* the first row below any titles; it may yet turn out to be data */
+    size_t cell_count; /* in that row */
+    size_t rows;       /* from there on, in the sample */
+    size_t even_rows;  /* those with as many cells */
+    bool has_names;    /* the header has every name that the query asks for */
+    bool wordy;        /* no cell of the header starts like a number */
+    bool over_numbers; /* some column holds nothing but numbers or dates below it */
+    bool has_quotes, misquoted;
+} table;
+
+/* The likeliest reading, however unlikely. */
+table find_table(const query *wanted, const sample *start);
+
+/* Whether the first row names the columns: the query says so, or the rows show it. */
+bool table_has_header(const table *found, const query *wanted);
+
+void table_names(const table *found, name_list *names);
+
+#endif

@@ -1,0 +1,116 @@
+/* Finds record ends in two steps, neither of which branches on the length of a record: newline
+ * masks become a list of offsets, and the offsets become spans. */
+#include "ingest/kernels/split.h"
+
+enum {
+    UNROLLED = 4,         /* offsets written per stride whether or not it has that many */
+    PREFETCH_AHEAD = 2048 /* the hardware's own prefetcher stops at each page's end */
+};
+
+ALWAYS_INLINE size_t list_offsets(uint32_t *out, size_t base, uint64_t mask) {
+    size_t count = (size_t)__builtin_popcountll(mask), written = 0;
+    do {
+        for (int i = 0; i < UNROLLED; i++, mask &= mask - 1)
+            out[written++] = (uint32_t)base + (uint32_t)__builtin_ctzll(mask | (uint64_t)1 << 63);
+    } while (written < count);
+    return count;
+}
+
+/* The newlines of the next stride that end a record. */
+ALWAYS_INLINE uint64_t next_ends(splitter *state, bool quoted) {
+    const char *at = state->text + state->scanned;
+    __builtin_prefetch(at + PREFETCH_AHEAD);
+    uint64_t ends = byte_mask(at, state->dialect.newline);
+    if (__builtin_expect(state->size - state->scanned < STRIDE, 0))
+        ends &= within(state->size - state->scanned);
+    state->lines += (uint64_t)__builtin_popcountll(ends);
+    if (!quoted) return ends;
+    uint64_t separators = ends | byte_mask(at, state->dialect.delimiter);
+    return ends & ~quoted_bytes(&state->quotes, at, separators, state->dialect.padded);
+}
+
+ALWAYS_INLINE size_t list_ends(splitter *shared, uint32_t *ends, bool quoted) {
+    splitter state = *shared;
+    size_t count = 0;
+    for (; state.scanned < state.size && count < RECORD_BATCH_MAX - STRIDE; state.scanned += STRIDE)
+        count += list_offsets(ends + count, state.scanned, next_ends(&state, quoted));
+    if (state.scanned >= state.size) ends[count++] = (uint32_t)state.size;
+    *shared = state;
+    return count;
+}
+
+static size_t records(splitter *state, lk_key out[RECORD_BATCH_MAX]) {
+    uint32_t ends[RECORD_BATCH_MAX + UNROLLED];
+    size_t count =
+        state->dialect.quoted ? list_ends(state, ends, true) : list_ends(state, ends, false);
+    const char *text = state->text;
+    size_t start = state->start, kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t size = ends[i] - start;
+        if (size > 0) size -= text[ends[i] - 1] == '\r';
+        out[kept] = (lk_key){text + start, size};
+        kept += size > 0;
+        start = (size_t)ends[i] + 1;
+    }
+    state->start = start;
+    return kept;
+}
+
+static size_t last_end_from(lk_key text, dialect dialect, size_t from) {
+    splitter state = splitter_for(text, dialect);
+    state.quotes.may_open = from == 0;
+    size_t size = 0;
+    for (state.scanned = from; state.scanned < state.size; state.scanned += STRIDE) {
+        uint64_t ends = next_ends(&state, true);
+        if (ends) size = state.scanned + STRIDE - (size_t)__builtin_clzll(ends);
+    }
+    return size;
+}
+
+/* A lone quote that follows ordinary text closes a cell or is a stray. Either way what comes next
+ * is outside quotes, which saves reading the text from its start. */
+static bool settles_quoting(const char *quote, dialect dialect) {
+    return quote[1] != '"' && quote[-1] != '"' && quote[-1] != ' ' &&
+           quote[-1] != dialect.delimiter && quote[-1] != dialect.newline;
+}
+
+static size_t whole_records(lk_key text, dialect dialect) {
+    const char *begin = begin_of(text), *newline = memrchr(begin, dialect.newline, text.size);
+    if (!newline) return 0;
+    const char *quote = dialect.quoted ? memrchr(begin, '"', (size_t)(newline - begin)) : NULL;
+    if (!quote) return (size_t)(newline + 1 - begin);
+    while (quote && quote > begin && !settles_quoting(quote, dialect))
+        quote = memrchr(begin, '"', (size_t)(quote - begin));
+    size_t size = 0;
+    if (quote && quote > begin) size = last_end_from(text, dialect, (size_t)(quote + 1 - begin));
+    return size ? size : last_end_from(text, dialect, 0);
+}
+
+static cell_count cells(lk_key record, dialect dialect, uint32_t *ends, size_t wanted) {
+    quote_state quotes = AT_CELL_START;
+    uint64_t misplaced = 0, just_closed = 0;
+    size_t count = 0;
+    for (size_t offset = 0; offset < record.size; offset += STRIDE) {
+        const char *at = begin_of(record) + offset;
+        uint64_t valid = within(record.size - offset);
+        uint64_t delimiters = byte_mask(at, dialect.delimiter) & valid, marks = byte_mask(at, '"');
+        if (dialect.quoted) {
+            uint64_t was_inside = quotes.inside & 1;
+            uint64_t inside = quoted_bytes(&quotes, at, delimiters, dialect.padded);
+            uint64_t closers = ~inside & (inside << 1 | was_inside);
+            uint64_t may_follow = delimiters | marks | (dialect.padded ? byte_mask(at, ' ') : 0);
+            misplaced |= (closers << 1 | just_closed) & ~may_follow & valid;
+            just_closed = closers >> 63;
+            if (record.size - offset <= STRIDE) misplaced |= inside & (valid ^ valid >> 1);
+            delimiters &= ~inside;
+        }
+        count += count < wanted ? list_offsets(ends + count, offset, delimiters)
+                                : (size_t)__builtin_popcountll(delimiters);
+    }
+    if (count < wanted) ends[count] = (uint32_t)record.size;
+    return (cell_count){count + 1, misplaced != 0};
+}
+
+#define TABLE_(kernel) split_##kernel
+#define TABLE(kernel) TABLE_(kernel)
+const split_kernel TABLE(KERNEL) = {records, whole_records, cells};

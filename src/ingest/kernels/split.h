@@ -1,0 +1,50 @@
+/* Divides text into records, and records into cells. */
+#ifndef LAKAR_INGEST_KERNELS_SPLIT_H
+#define LAKAR_INGEST_KERNELS_SPLIT_H
+
+#include "ingest/quotes.h"
+#include "ingest/selection.h"
+
+typedef struct {
+    const char *text;
+    size_t size;
+    dialect dialect;
+    quote_state quotes;
+    size_t scanned; /* bytes searched for newlines */
+    size_t start;   /* of the next record */
+    uint64_t lines; /* newlines passed */
+} splitter;
+
+typedef struct {
+    size_t count;
+    bool misquoted; /* a quote is not closed, or text follows the one that closes it */
+} cell_count;
+
+typedef struct {
+    /* The next records that are not empty, without their line ends; perhaps none. */
+    size_t (*records)(splitter *state, lk_key out[RECORD_BATCH_MAX]);
+    /* The size of the whole records at the start of `text`. */
+    size_t (*whole_records)(lk_key text, dialect dialect);
+    /* Lists where the first `wanted` cells end. `ends` has room for STRIDE more. */
+    cell_count (*cells)(lk_key record, dialect dialect, uint32_t *ends, size_t wanted);
+} split_kernel;
+
+extern const split_kernel split_portable, split_avx2;
+
+static inline const split_kernel *chosen_split_kernel(void) {
+#ifdef LAKAR_HAS_AVX2_KERNEL
+    if (strcmp(lk_kernel(), "avx2") == 0) return &split_avx2;
+#endif
+    return &split_portable;
+}
+
+/* `text` starts at a record and is smaller than 4 GiB. */
+static inline splitter splitter_for(lk_key text, dialect dialect) {
+    return (splitter){begin_of(text), text.size, dialect, AT_CELL_START, 0, 0, 0};
+}
+
+static inline bool splitter_is_done(const splitter *state) {
+    return state->start >= state->size;
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* The number in a field, for --sum and --where. */
+#ifndef LAKAR_INGEST_NUMBER_H
+#define LAKAR_INGEST_NUMBER_H
+
+#include "ingest/text.h"
+
+#include <lakar/amount.h>
+
+typedef enum {
+    NUMBER_EXACT,
+    NUMBER_ROUNDED, /* to six places */
+    NUMBER_BLANK,   /* empty or "-", read as zero */
+    NUMBER_NOT,
+    NUMBER_TOO_LARGE,
+    NUMBER_AMBIGUOUS /* "1,234" */
+} number_result;
+
+#define AMBIGUOUS_NUMBER_MESSAGE                                                                   \
+    "could have a decimal comma or a thousands separator; save numbers with a decimal point and "  \
+    "without grouping"
+
+number_result read_uncommon_number(lk_key text, lk_amount *out);
+
+static inline number_result read_number(lk_key text, lk_amount *out) {
+    enum { DIGITS_THAT_FIT = 19 };
+    if (text.size == 0 || text.size > DIGITS_THAT_FIT) return read_uncommon_number(text, out);
+    uint64_t units = 0;
+    for (const char *at = begin_of(text); at < end_of(text); at++) {
+        if (!is_digit(*at)) return read_uncommon_number(text, out);
+        units = units * 10 + (uint64_t)(*at - '0');
+    }
+    *out = (lk_amount){units, 0, false};
+    return NUMBER_EXACT;
+}
+
+#endif

@@ -1,0 +1,103 @@
+/* The bottom of every stack: a regular file, or a pipe or anything else that has no size. */
+#include "ingest/streams/stream.h"
+
+#include "base/monotonic.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    IDLE_MICROSECONDS = 50000,
+    PIPE_BUFFER_SIZE = 1 << 20 /* the most that Linux grants by default */
+};
+
+static flow read_regular(stream *self, char *into, size_t room, size_t *size, failure *why) {
+    file_stream *file = (file_stream *)self;
+    if (file->offset >= file->last) return FLOW_END;
+    if (room > file->last - file->offset) room = (size_t)(file->last - file->offset);
+    ssize_t got = pread(file->descriptor, into, room, (off_t)file->offset);
+    if (got < 0) return errno == EINTR ? FLOW_IDLE : flow_failed(why, "%s", strerror(errno));
+    if (got == 0) return flow_failed(why, TRUNCATED_MESSAGE);
+    *size = (size_t)got;
+    file->offset += *size;
+    return FLOW_OK;
+}
+
+/* Waits add up, or a trickle of lines would never leave a pipe idle. */
+static int wait_for_input(file_stream *file) {
+    struct pollfd wanted = {file->descriptor, POLLIN, 0};
+    int64_t start = monotonic_microseconds(), left = (IDLE_MICROSECONDS - file->waited) / 1000;
+    int ready = left > 0 ? poll(&wanted, 1, (int)left) : 0;
+    file->waited = ready == 0 ? 0 : file->waited + monotonic_microseconds() - start;
+    return ready;
+}
+
+static flow read_pipe(stream *self, char *into, size_t room, size_t *size, failure *why) {
+    file_stream *file = (file_stream *)self;
+    int ready = wait_for_input(file);
+    if (ready == 0) return FLOW_IDLE;
+    ssize_t got = ready < 0 ? -1 : read(file->descriptor, into, room);
+    if (got < 0 && (errno == EINTR || errno == EAGAIN)) return FLOW_IDLE;
+    if (got < 0) return flow_failed(why, "%s", strerror(errno));
+    *size = (size_t)got;
+    file->offset += *size;
+    return got > 0 ? FLOW_OK : FLOW_END;
+}
+
+static void release(stream *self) {
+    file_stream *file = (file_stream *)self;
+    if (!file->is_standard_input) close(file->descriptor);
+}
+
+/* Files under /proc claim to be empty, and those under /sys to be a page long. */
+static bool has_true_size(int descriptor, const struct stat *status) {
+    char last;
+    return S_ISREG(status->st_mode) && status->st_size > 0 &&
+           (status->st_blocks > 0 || pread(descriptor, &last, 1, status->st_size - 1) == 1);
+}
+
+static bool examine(file_stream *file, failure *why) {
+    struct stat status;
+    if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0)
+        return failed(why, "%s", strerror(errno));
+    if (S_ISDIR(status.st_mode)) return failed(why, "it is a directory; name the files inside it");
+    file->device = status.st_dev;
+    file->inode = status.st_ino;
+    file->is_regular = has_true_size(file->descriptor, &status);
+    file->stream.produce = file->is_regular ? read_regular : read_pipe;
+    if (S_ISFIFO(status.st_mode)) fcntl(file->descriptor, F_SETPIPE_SZ, PIPE_BUFFER_SIZE);
+    if (!file->is_regular) return true;
+    /* The shell may have read a part already, as in `(read header; lakar top) < file`. */
+    off_t first = file->is_standard_input ? lseek(file->descriptor, 0, SEEK_CUR) : 0;
+    file->last = (uint64_t)status.st_size;
+    file->first = file->offset =
+        first >= 0 && first < status.st_size ? (uint64_t)first : file->last;
+    return true;
+}
+
+file_stream *file_stream_open(const char *path, failure *why) {
+    file_stream *file = calloc(1, sizeof *file);
+    if (!file) {
+        failure_format(why, "out of memory");
+        return NULL;
+    }
+    file->is_standard_input = strcmp(path, "-") == 0;
+    /* Without O_NONBLOCK, opening a FIFO would wait for its writer. */
+    file->descriptor =
+        file->is_standard_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file->descriptor >= 0) file->stream.release = release;
+    if (examine(file, why)) return file;
+    stream_free(&file->stream);
+    return NULL;
+}
+
+bool file_stream_check(const file_stream *file, failure *why) {
+    struct stat status;
+    if (!file->is_regular) return true;
+    if (fstat(file->descriptor, &status) != 0) return failed(why, "%s", strerror(errno));
+    return (uint64_t)status.st_size >= file->last || failed(why, TRUNCATED_MESSAGE);
+}
