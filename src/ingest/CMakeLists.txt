@@ -17,3 +17,5 @@ target_link_libraries(lakar_ingest
                       PUBLIC lakar_base
                       PRIVATE PkgConfig::INGEST simdjson::simdjson ${ARCHIVE_LIBRARY}
                               PkgConfig::CODECS BZip2::BZip2)
+# Packing a span's two words into a vector stalls on the stores that have just written them.
+target_compile_options(lakar_ingest PRIVATE -fno-tree-slp-vectorize)

@@ -105,12 +105,10 @@ ALWAYS_INLINE bool parse_head(const char *begin, const char *quote, uint64_t nee
 }
 
 ALWAYS_INLINE void parse_request(lk_key request, lk_key *cells) {
-    request_parts parts = split_request(request);
+    lk_key url = split_request(request, &cells[METHOD], &cells[PROTOCOL]);
     cells[REQUEST] = request;
-    cells[METHOD] = parts.method;
-    cells[URL] = parts.url;
-    cells[PROTOCOL] = parts.protocol;
-    split_url(parts.url, &cells[PATH], &cells[QUERY]);
+    cells[URL] = url;
+    split_url(url, &cells[PATH], &cells[QUERY]);
 }
 
 ALWAYS_INLINE const flaw *parse_tail(const char *at, const char *end, uint64_t needed,

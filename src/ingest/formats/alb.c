@@ -27,18 +27,16 @@ static lk_key without_port(lk_key address) {
 }
 
 static void parse_request(lk_key *cells) {
-    request_parts parts = split_request(cells[REQUEST]);
-    const char *scheme = parts.url.data ? memmem(parts.url.data, parts.url.size, "://", 3) : NULL;
+    lk_key url = split_request(cells[REQUEST], &cells[METHOD], &cells[PROTOCOL]);
+    const char *scheme = url.data ? find_byte(begin_of(url), end_of(url), ':') : NULL;
     cells[HOST] = ABSENT;
-    if (scheme) {
-        const char *end = end_of(parts.url), *path = find_either(scheme + 3, end, '/', '?');
+    if (scheme && starts_with(span(scheme, end_of(url)), "://")) {
+        const char *end = end_of(url), *path = find_either(scheme + 3, end, '/', '?');
         cells[HOST] = without_port(span(scheme + 3, path));
-        parts.url = span(path, end);
+        url = span(path, end);
     }
-    cells[METHOD] = parts.method;
-    cells[URL] = parts.url;
-    cells[PROTOCOL] = parts.protocol;
-    split_url(parts.url, &cells[PATH], &cells[QUERY]);
+    cells[URL] = url;
+    split_url(url, &cells[PATH], &cells[QUERY]);
 }
 
 /* The twelve words before the request; returns its quote. */

@@ -5,18 +5,35 @@
 #include "ingest/formats/escapes.h"
 #include "ingest/formats/json_parser.h"
 
-#define TEXT_OF_(number) #number
-#define TEXT_OF(number) TEXT_OF_(number)
+_Static_assert((int)FIELD_LIMIT <= (int)JSON_PATH_LIMIT, "each field may be a path");
 
-enum { NAMED_LINES = 20 };
+enum { NAMED_LINES = 20, GROUP_BYTES = 12 << 10 /* with its index, it stays in the L1 cache */ };
 
 static const flaw flaws[] = {
     [JSON_INVALID] = {FLAW_MALFORMED, "not one JSON object"},
     [JSON_NOT_UTF8] = {FLAW_MALFORMED, "not UTF-8, as JSON must be"},
-    [JSON_TOO_DEEP] = {FLAW_FATAL, "JSON is nested deeper than the limit of " TEXT_OF(
-                                       JSON_DEPTH_LIMIT) " levels"},
     [JSON_NO_MEMORY] = {FLAW_FATAL, "out of memory"},
 };
+
+_Static_assert(JSON_DEPTH_LIMIT == 1024, "the message states the limit");
+static const flaw too_deep = {FLAW_FATAL, "JSON is nested deeper than the limit of 1024 levels"};
+
+static bool is_too_deep(lk_key object) {
+    if (object.size <= JSON_DEPTH_LIMIT) return false;
+    const char *end = end_of(object);
+    int64_t depth = 0;
+    for (const char *at = begin_of(object); at < end; at += STRIDE)
+        for (uint64_t open = byte_mask(at, '{') | byte_mask(at, '['); open; open &= open - 1)
+            depth++;
+    if (depth <= JSON_DEPTH_LIMIT) return false;
+    depth = 0;
+    for (const char *at = begin_of(object); at < end && depth <= JSON_DEPTH_LIMIT; at++) {
+        bool escaped;
+        depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
+        if (*at == '"') at = find_closing_quote(at + 1, end, &escaped);
+    }
+    return depth > JSON_DEPTH_LIMIT;
+}
 
 /* A prefix with a quote in it is the rest of a record that was cut. */
 static lk_key object_in(lk_key line) {
@@ -61,7 +78,8 @@ static bool open(layout *plan, const sample *start, name_list *names, failure *w
     if (!parser) return failed(why, "out of memory");
     for (size_t i = 0, listed = 0; i < start->count && listed < NAMED_LINES; i++) {
         lk_key object = object_in(start->lines[i]);
-        if (object.data) listed += json_list(parser, object, note_name, names) == JSON_OK;
+        if (object.data && !is_too_deep(object))
+            listed += json_list(parser, object, note_name, names) == JSON_OK;
     }
     json_parser_free(parser);
     return true;
@@ -90,26 +108,63 @@ static bool text_to_key(lk_key *value, arena *memory) {
     return true;
 }
 
-static const flaw *extract_row(const layout *plan, rows *batch, size_t row, const lk_key *paths) {
-    lk_key object = object_in(batch->records[row]), values[FIELD_LIMIT];
-    if (!batch->json) return &flaws[JSON_NO_MEMORY];
-    if (!object.data) return &flaws[JSON_INVALID];
-    json_status status = json_find(batch->json, object, paths, plan->own.count, values);
-    if (status != JSON_OK) return &flaws[status];
+typedef struct {
+    lk_key paths[FIELD_LIMIT];
+    lk_key objects[JSON_GROUP_LIMIT];
+    size_t rows[JSON_GROUP_LIMIT];
+    size_t count, bytes;
+} object_group;
+
+static const flaw *store_row(const layout *plan, rows *batch, size_t row, const lk_key *values) {
     for (unsigned i = 0; i < plan->own.count; i++) {
-        if (!text_to_key(&values[i], &batch->memory)) return &flaws[JSON_INVALID];
-        batch->values[plan->own.items[i]][row] = values[i];
+        lk_key *value = &batch->values[plan->own.items[i]][row];
+        *value = values[i];
+        if (!text_to_key(value, &batch->memory)) return &flaws[JSON_INVALID];
     }
     return NULL;
 }
 
+/* False, with nothing set, if one of several objects is bad. */
+static bool extract_some(const layout *plan, rows *batch, const object_group *group, size_t first,
+                         size_t count) {
+    lk_key values[JSON_GROUP_LIMIT * FIELD_LIMIT];
+    json_status status = batch->json ? json_find(batch->json, group->objects + first, count,
+                                                 group->paths, plan->own.count, values)
+                                     : JSON_NO_MEMORY;
+    if (status != JSON_OK && count > 1) return false;
+    for (size_t i = 0; i < count; i++) {
+        size_t row = group->rows[first + i];
+        set_flaw(plan, batch, row,
+                 status == JSON_OK ? store_row(plan, batch, row, values + i * plan->own.count)
+                                   : &flaws[status]);
+    }
+    return true;
+}
+
+static void extract_group(const layout *plan, rows *batch, object_group *group) {
+    if (group->count > 0 && !extract_some(plan, batch, group, 0, group->count))
+        for (size_t i = 0; i < group->count; i++) extract_some(plan, batch, group, i, 1);
+    group->count = group->bytes = 0;
+}
+
 static void extract(layout *plan, rows *batch) {
-    lk_key paths[FIELD_LIMIT];
+    object_group group = {.count = 0};
     for (unsigned i = 0; i < plan->own.count; i++)
-        paths[i] = plan->fields.items[plan->own.items[i]].name;
+        group.paths[i] = plan->fields.items[plan->own.items[i]].name;
     if (!batch->json) batch->json = json_parser_new();
-    for (size_t row = 0; row < batch->count; row++)
-        set_flaw(plan, batch, row, extract_row(plan, batch, row, paths));
+    for (size_t row = 0; row < batch->count; row++) {
+        lk_key object = object_in(batch->records[row]);
+        if (!object.data || is_too_deep(object)) {
+            set_flaw(plan, batch, row, object.data ? &too_deep : &flaws[JSON_INVALID]);
+            continue;
+        }
+        group.objects[group.count] = object;
+        group.rows[group.count++] = row;
+        group.bytes += object.size;
+        if (group.count == JSON_GROUP_LIMIT || group.bytes >= GROUP_BYTES)
+            extract_group(plan, batch, &group);
+    }
+    extract_group(plan, batch, &group);
 }
 
 const format json_format = {.name = "json",

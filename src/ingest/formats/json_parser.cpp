@@ -1,14 +1,19 @@
 // One walk over an object serves all paths. It descends only where a path leads, and passes over
 // the rest by its brackets. Numbers are never converted, so they keep every digit.
+//
+// simdjson is slow to start on a short text, so a group of objects is parsed as one array. If each
+// item starts where its object was put, each was whole by itself.
 #include "ingest/formats/json_parser.h"
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cstring>
 #include <new>
 #include <string>
 #include <strings.h>
+#include <utility>
 
 namespace ondemand = simdjson::ondemand;
 using simdjson::error_code;
@@ -18,11 +23,10 @@ struct json_parser {
     ondemand::parser parser;
     // simdjson reads its input twice and trusts it not to change, as a mapped file may.
     std::string copy;
+    size_t starts[JSON_GROUP_LIMIT + 1];
 };
 
 namespace {
-
-constexpr unsigned path_limit = 32;
 
 #define RETURN_IF_ERROR(call)                                                                      \
     if (error_code failure = (call)) return failure
@@ -37,7 +41,7 @@ struct lead {
 
 struct search {
     lk_key *values;
-    uint32_t settled;
+    uint64_t unsettled; // a bit for each path whose very spelling has not been met
 };
 
 bool is_blank(char c) {
@@ -79,82 +83,79 @@ error_code name_of(ondemand::field &field, string_view &name) {
     return memchr(begin, '\\', name.size()) ? field.unescaped_key().get(name) : simdjson::SUCCESS;
 }
 
-error_code walk(ondemand::value &value, lead *leads, unsigned count, search &state, unsigned depth);
+error_code walk(ondemand::value &value, lead *leads, unsigned count, search &state);
 
-error_code walk_object(ondemand::object &object, const lead *leads, unsigned count, search &state,
-                       unsigned depth) {
+error_code walk_field(ondemand::field field, const lead *leads, unsigned count, search &state) {
+    string_view name;
+    RETURN_IF_ERROR(name_of(field, name));
+    lead next[JSON_PATH_LIMIT];
+    unsigned found = 0;
+    for (unsigned i = 0; i < count; i++) found += step_by_name(leads[i], name, next[found]);
+    return found ? walk(field.value(), next, found, state) : simdjson::SUCCESS;
+}
+
+// A bit for a first letter, whatever its case: most names are ruled out by that alone.
+uint32_t initial(char c) {
+    return uint32_t(1) << (c & 31);
+}
+
+error_code walk_object(ondemand::value &value, const lead *leads, unsigned count, search &state) {
+    uint32_t initials = initial('\\');
+    for (unsigned i = 0; i < count; i++) initials |= initial(*leads[i].rest);
+    ondemand::object object;
+    RETURN_IF_ERROR(value.get_object().get(object));
     for (auto result : object) {
         RETURN_IF_ERROR(result.error());
-        ondemand::field field = std::move(result).value_unsafe();
-        // Most names are ruled out by their first letter, before their end is looked for.
-        const char first = *field.key().raw();
-        bool possible = false;
-        for (unsigned i = 0; i < count; i++) possible |= (first | 0x20) == (*leads[i].rest | 0x20);
-        if (!possible && first != '\\') continue;
-        string_view name;
-        RETURN_IF_ERROR(name_of(field, name));
-        lead next[path_limit];
-        unsigned found = 0;
-        for (unsigned i = 0; i < count; i++) found += step_by_name(leads[i], name, next[found]);
-        if (found) RETURN_IF_ERROR(walk(field.value(), next, found, state, depth + 1));
+        if (!(initials & initial(*result.value_unsafe().key().raw()))) continue;
+        RETURN_IF_ERROR(walk_field(result.value_unsafe(), leads, count, state));
+        if (!state.unsettled) break;
     }
     return simdjson::SUCCESS;
 }
 
-error_code walk_array(ondemand::array &array, const lead *leads, unsigned count, search &state,
-                      unsigned depth) {
+error_code walk_array(ondemand::value &value, const lead *leads, unsigned count, search &state) {
+    ondemand::array array;
+    RETURN_IF_ERROR(value.get_array().get(array));
     size_t index = 0;
     for (auto result : array) {
-        ondemand::value item;
-        RETURN_IF_ERROR(std::move(result).get(item));
-        lead next[path_limit];
+        RETURN_IF_ERROR(result.error());
+        lead next[JSON_PATH_LIMIT];
         unsigned found = 0;
         for (unsigned i = 0; i < count; i++) found += step_by_index(leads[i], index, next[found]);
-        if (found) RETURN_IF_ERROR(walk(item, next, found, state, depth + 1));
+        if (found) RETURN_IF_ERROR(walk(result.value_unsafe(), next, found, state));
+        if (!state.unsettled) break;
         index++;
     }
     return simdjson::SUCCESS;
 }
 
-// Walks an object or array to its end and widens `text` to all of it.
+// Once every path is settled a walk stops short, and nobody needs `text` any more.
 error_code walk_inside(ondemand::value &value, const lead *leads, unsigned count, search &state,
-                       unsigned depth, string_view &text) {
-    if (text[0] == '{') {
-        ondemand::object object;
-        RETURN_IF_ERROR(value.get_object().get(object));
-        if (count == 0) return object.raw_json().get(text);
-        RETURN_IF_ERROR(walk_object(object, leads, count, state, depth));
-    } else {
-        ondemand::array array;
-        RETURN_IF_ERROR(value.get_array().get(array));
-        if (count == 0) return array.raw_json().get(text);
-        RETURN_IF_ERROR(walk_array(array, leads, count, state, depth));
-    }
+                       string_view &text) {
+    const bool is_object = text[0] == '{';
+    RETURN_IF_ERROR((is_object ? walk_object : walk_array)(value, leads, count, state));
     const char *end = nullptr;
     RETURN_IF_ERROR(value.current_location().get(end));
     text = string_view(text.data(), size_t(end - text.data()));
     return simdjson::SUCCESS;
 }
 
-error_code walk(ondemand::value &value, lead *leads, unsigned count, search &state,
-                unsigned depth) {
-    if (depth > JSON_DEPTH_LIMIT) return simdjson::DEPTH_ERROR;
+error_code walk(ondemand::value &value, lead *leads, unsigned count, search &state) {
     unsigned going_on = 0;
-    for (unsigned i = 0; i < count; i++)
-        if (leads[i].size > 0) std::swap(leads[i], leads[going_on++]);
-    string_view text = value.raw_json_token();
-    if (text.empty()) return simdjson::TAPE_ERROR;
-    if (text[0] == '{' || text[0] == '[') {
-        const char closer = text[0] == '{' ? '}' : ']';
-        RETURN_IF_ERROR(walk_inside(value, leads, going_on, state, depth, text));
-        text = text.substr(0, text.rfind(closer) + 1);
+    for (unsigned i = 0; i < count; i++) {
+        if (leads[i].size == 0) continue;
+        if (i != going_on) std::swap(leads[i], leads[going_on]);
+        going_on++;
     }
+    string_view text = value.raw_json_token();
+    if (text[0] == '{' || text[0] == '[')
+        RETURN_IF_ERROR(walk_inside(value, leads, going_on, state, text));
     while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
     for (unsigned i = going_on; i < count; i++) {
         const lead &path = leads[i];
-        if (path.exact ? !(state.settled >> path.slot & 1) : !state.values[path.slot].data)
+        if (path.exact ? state.unsettled >> path.slot & 1 : !state.values[path.slot].data)
             state.values[path.slot] = {text.data(), text.size()};
-        state.settled |= uint32_t(path.exact) << path.slot;
+        state.unsettled &= ~(uint64_t(path.exact) << path.slot);
     }
     return simdjson::SUCCESS;
 }
@@ -165,40 +166,37 @@ struct listing {
     void *context;
 };
 
-error_code list(ondemand::value &value, listing &state, unsigned depth);
+error_code list(ondemand::value &value, listing &state);
 
-error_code list_object(ondemand::object &object, listing &state, unsigned depth) {
+error_code list_object(ondemand::object &object, listing &state) {
     const size_t size = state.path.size();
     for (auto result : object) {
-        ondemand::field field;
+        RETURN_IF_ERROR(result.error());
         string_view name;
-        RETURN_IF_ERROR(std::move(result).get(field));
-        RETURN_IF_ERROR(name_of(field, name));
-        state.path.append(depth ? "." : "").append(name);
-        RETURN_IF_ERROR(list(field.value(), state, depth + 1));
+        RETURN_IF_ERROR(name_of(result.value_unsafe(), name));
+        state.path.append(size ? "." : "").append(name);
+        RETURN_IF_ERROR(list(result.value_unsafe().value(), state));
         state.path.resize(size);
     }
     return simdjson::SUCCESS;
 }
 
-error_code list(ondemand::value &value, listing &state, unsigned depth) {
+error_code list(ondemand::value &value, listing &state) {
     constexpr size_t longest_path = 1024;
-    if (depth > JSON_DEPTH_LIMIT) return simdjson::DEPTH_ERROR;
     if (state.path.size() > longest_path) return simdjson::SUCCESS;
     ondemand::object object;
     ondemand::array array;
-    if (!value.get_object().get(object)) return list_object(object, state, depth);
+    if (!value.get_object().get(object)) return list_object(object, state);
     if (value.get_array().get(array)) {
         state.found(state.context, {state.path.data(), state.path.size()});
         return simdjson::SUCCESS;
     }
     bool first = true;
     for (auto result : array) {
-        ondemand::value item;
-        RETURN_IF_ERROR(std::move(result).get(item));
+        RETURN_IF_ERROR(result.error());
         if (!std::exchange(first, false)) continue;
         state.path += "[0]";
-        RETURN_IF_ERROR(list(item, state, depth + 1));
+        RETURN_IF_ERROR(list(result.value_unsafe(), state));
     }
     return simdjson::SUCCESS;
 }
@@ -207,28 +205,55 @@ json_status status_of(error_code error) {
     switch (error) {
     case simdjson::SUCCESS: return JSON_OK;
     case simdjson::UTF8_ERROR: return JSON_NOT_UTF8;
-    case simdjson::DEPTH_ERROR: return JSON_TOO_DEEP;
+
     case simdjson::MEMALLOC: return JSON_NO_MEMORY;
     default: return JSON_INVALID;
     }
 }
 
-template <typename Visit> error_code visit_object(json_parser &self, lk_key text, Visit visit) {
-    const size_t room = text.size + simdjson::SIMDJSON_PADDING;
+// Returns the size of "[object,object,...,0]". The 0 shows where the last object ends.
+size_t join(json_parser &self, const lk_key *objects, size_t count) {
+    size_t size = 1;
+    for (size_t i = 0; i < count; i++) {
+        self.starts[i] = size;
+        size += objects[i].size + 1;
+    }
+    self.starts[count] = size;
+    const size_t room = size + 2 + simdjson::SIMDJSON_PADDING;
     if (self.copy.size() < room) self.copy.resize(room);
-    memcpy(self.copy.data(), text.data, text.size);
-    ondemand::document document;
-    ondemand::object object;
-    RETURN_IF_ERROR(self.parser.iterate(self.copy.data(), text.size, room).get(document));
-    RETURN_IF_ERROR(document.get_object().get(object));
-    RETURN_IF_ERROR(visit(object));
-    // Anything left is a second record on the same line.
-    return document.current_location().error() ? simdjson::SUCCESS : simdjson::TAPE_ERROR;
+    char *text = self.copy.data();
+    text[0] = '[';
+    for (size_t i = 0; i < count; i++) {
+        memcpy(text + self.starts[i], objects[i].data, objects[i].size);
+        text[self.starts[i + 1] - 1] = ',';
+    }
+    text[size] = '0';
+    text[size + 1] = ']';
+    return size + 2;
 }
 
-template <typename Visit> json_status guarded(json_parser &self, lk_key text, Visit visit) {
+template <typename Visit>
+error_code visit_each(json_parser &self, const lk_key *objects, size_t count, Visit visit) {
+    const size_t size = join(self, objects, count);
+    const char *text = self.copy.data();
+    ondemand::document document;
+    ondemand::array array;
+    RETURN_IF_ERROR(self.parser.iterate(text, size, self.copy.size()).get(document));
+    RETURN_IF_ERROR(document.get_array().get(array));
+    size_t index = 0;
+    for (auto result : array) {
+        RETURN_IF_ERROR(result.error());
+        if (result.value_unsafe().raw_json_token().data() != text + self.starts[index]) break;
+        if (index == count) return simdjson::SUCCESS;
+        RETURN_IF_ERROR(visit(result.value_unsafe(), index++));
+    }
+    return simdjson::TAPE_ERROR;
+}
+
+template <typename Visit>
+json_status guarded(json_parser &self, const lk_key *objects, size_t count, Visit visit) {
     try {
-        return status_of(visit_object(self, text, visit));
+        return status_of(visit_each(self, objects, count, visit));
     } catch (const std::bad_alloc &) {
         return JSON_NO_MEMORY;
     }
@@ -244,27 +269,27 @@ void json_parser_free(json_parser *parser) {
     delete parser;
 }
 
-json_status json_find(json_parser *parser, lk_key object, const lk_key *paths, unsigned count,
-                      lk_key *values) {
-    lead leads[path_limit];
-    for (unsigned i = 0; i < count; i++) {
+json_status json_find(json_parser *parser, const lk_key *objects, size_t count, const lk_key *paths,
+                      unsigned path_count, lk_key *values) {
+    lead leads[JSON_PATH_LIMIT];
+    for (unsigned i = 0; i < path_count; i++)
         leads[i] = {static_cast<const char *>(paths[i].data), paths[i].size, i, true};
-        values[i] = {nullptr, 0};
-    }
-    search state = {values, 0};
-    json_status status = guarded(*parser, object, [&](ondemand::object &root) {
-        return walk_object(root, leads, count, state, 0);
+    std::fill_n(values, count * path_count, lk_key{nullptr, 0});
+    return guarded(*parser, objects, count, [&](ondemand::value &object, size_t index) {
+        search state = {values + index * path_count, (uint64_t(1) << path_count) - 1};
+        RETURN_IF_ERROR(walk_object(object, leads, path_count, state));
+        const char *original = static_cast<const char *>(objects[index].data);
+        const char *copy = parser->copy.data() + parser->starts[index];
+        for (lk_key *value = state.values; value < state.values + path_count; value++)
+            if (value->data)
+                value->data = original + (static_cast<const char *>(value->data) - copy);
+        return simdjson::SUCCESS;
     });
-    for (unsigned i = 0; i < count; i++)
-        if (values[i].data)
-            values[i].data = static_cast<const char *>(object.data) +
-                             (static_cast<const char *>(values[i].data) - parser->copy.data());
-    return status;
 }
 
 json_status json_list(json_parser *parser, lk_key object, void (*found)(void *context, lk_key path),
                       void *context) {
     listing state = {{}, found, context};
-    return guarded(*parser, object,
-                   [&](ondemand::object &root) { return list_object(root, state, 0); });
+    return guarded(*parser, &object, 1,
+                   [&](ondemand::value &root, size_t) { return list(root, state); });
 }

@@ -4,28 +4,23 @@
 
 #include "ingest/text.h"
 
-typedef struct {
-    lk_key method, url, protocol;
-} request_parts;
-
 /* A URL may hold spaces and the protocol may be lacking. "-", or the noise of a TLS handshake sent
- * to the wrong port, has no parts. */
-ALWAYS_INLINE request_parts split_request(lk_key request) {
-    request_parts parts = {ABSENT, ABSENT, ABSENT};
-    if (!request.data) return parts;
+ * to the wrong port, has no parts. Returns the URL. */
+ALWAYS_INLINE lk_key split_request(lk_key request, lk_key *method, lk_key *protocol) {
+    *method = *protocol = ABSENT;
+    if (!request.data) return ABSENT;
     const char *begin = begin_of(request), *end = end_of(request);
     const char *space = find_byte(begin, end, ' ');
-    if (space == end || !is_letter(*begin)) return parts;
+    if (space == end || !is_letter(*begin)) return ABSENT;
     const char *last = end - space > 9 && end[-9] == ' '
                            ? end - 9
                            : memrchr(space + 1, ' ', (size_t)(end - space - 1));
     if (last && starts_with(span(last, end), " HTTP/")) {
-        parts.protocol = span(last + 1, end);
+        *protocol = span(last + 1, end);
         end = last;
     }
-    parts.method = span(begin, space);
-    parts.url = span(space + 1, end);
-    return parts;
+    *method = span(begin, space);
+    return span(space + 1, end);
 }
 
 ALWAYS_INLINE void split_url(lk_key url, lk_key *path, lk_key *query) {
