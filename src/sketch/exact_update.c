@@ -110,6 +110,18 @@ static record *find_or_insert(key_table *table, const hashed_key *key) {
     return entry ? entry : lk__key_table_insert(table, key);
 }
 
+static void add_misses(key_table *table, const hashed_batch *batch, const record_ref *refs,
+                       size_t count) {
+    uint8_t misses[BATCH_MAX] = {0};
+    list_misses(refs, batch->keys.count, misses);
+    for (size_t n = 0; n < count; n++) prefetch_bucket(table, batch->keys.hashes[misses[n]]);
+    for (size_t n = 0; n < count; n++) {
+        char text[INT_TEXT_MAX];
+        hashed_key key = hashed_key_at(batch->keys, misses[n], text);
+        add_weight(find_or_insert(table, &key), weight_at(batch, misses[n]));
+    }
+}
+
 size_t lk__exact_add(void *state, const hashed_batch *batch) {
     lk_exact *exact = state;
     key_table *table = &exact->table;
@@ -118,12 +130,7 @@ size_t lk__exact_add(void *state, const hashed_batch *batch) {
     size_t count = batch->keys.count, hits = key_table_find_many(table, batch->keys, refs, found);
     for (size_t n = 0; n < hits; n++)
         add_weight(record_at(table, refs[found[n]]), weight_at(batch, found[n]));
-    for (size_t i = 0; !exact->frozen && hits < count && i < count; i++) {
-        if (refs[i]) continue;
-        char text[INT_TEXT_MAX];
-        hashed_key key = hashed_key_at(batch->keys, i, text);
-        add_weight(find_or_insert(table, &key), weight_at(batch, i));
-    }
+    if (!exact->frozen && hits < count) add_misses(table, batch, refs, count - hits);
     if (!batch->weights) exact->total += count;
     for (size_t i = 0; batch->weights && i < count; i++) exact->total += batch->weights[i];
     return count;
@@ -161,11 +168,10 @@ static record *counterpart(const lk_exact *exact, const record *entry) {
 /* How many keys of `from` are not in `into`, and the bytes that their records span. */
 static size_t count_fresh(const lk_exact *into, const lk_exact *from, uint64_t *bytes) {
     size_t fresh = 0;
-    const key_table *table = &from->table;
-    for (record *entry = first_record(table); entry; entry = next_record(table, entry)) {
-        if (counterpart(into, entry)) continue;
+    for (probing_walk walk = walk_toward(&from->table, &into->table); walk.entry; walk_on(&walk)) {
+        if (counterpart(into, walk.entry)) continue;
         fresh++;
-        *bytes += record_span(entry->size);
+        *bytes += record_span(walk.entry->size);
     }
     return fresh;
 }
@@ -192,8 +198,9 @@ lk_status lk__exact_prepare_merge(void *into, const void *from, void **staged, l
 void lk__exact_merge(void *into, const void *from) {
     lk_exact *exact = into;
     const lk_exact *other = from;
-    const key_table *table = &other->table;
-    for (record *theirs = first_record(table); theirs; theirs = next_record(table, theirs)) {
+    for (probing_walk walk = walk_toward(&other->table, &exact->table); walk.entry;
+         walk_on(&walk)) {
+        const record *theirs = walk.entry;
         hashed_key key = hashed_key_of(theirs);
         record *ours =
             exact->frozen ? counterpart(exact, theirs) : find_or_insert(&exact->table, &key);
@@ -217,9 +224,10 @@ lk_status lk__exact_prepare_subtract(void *from, const void *part, void **staged
     if (status) return status;
     if (exact->frozen || other->frozen)
         return refuse(why, LK_EUNKNOWN, "a table that watches keys does not know the others");
-    const key_table *table = &other->table;
     size_t absent = 0;
-    for (record *theirs = first_record(table); theirs; theirs = next_record(table, theirs)) {
+    for (probing_walk walk = walk_toward(&other->table, &exact->table); walk.entry;
+         walk_on(&walk)) {
+        const record *theirs = walk.entry;
         const record *ours = counterpart(exact, theirs);
         absent += !ours || ours->count < theirs->count || ours->weightless < theirs->weightless;
     }
@@ -236,9 +244,10 @@ static bool is_present(void *context, const record *entry) {
 void lk__exact_subtract(void *from, const void *part) {
     lk_exact *exact = from;
     const lk_exact *other = part;
-    const key_table *table = &other->table;
     bool emptied = false;
-    for (record *theirs = first_record(table); theirs; theirs = next_record(table, theirs)) {
+    for (probing_walk walk = walk_toward(&other->table, &exact->table); walk.entry;
+         walk_on(&walk)) {
+        const record *theirs = walk.entry;
         record *ours = counterpart(exact, theirs);
         ours->count -= theirs->count;
         ours->weightless -= theirs->weightless;

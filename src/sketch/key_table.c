@@ -30,18 +30,8 @@ static inline bool file_record(key_table *table, const record *entry) {
 }
 
 static bool file_all(key_table *table) {
-    enum { PREFETCH_AHEAD = 12 };
-    record *ahead = first_record(table);
-    for (int i = 0; ahead && i < PREFETCH_AHEAD; i++) ahead = next_record(table, ahead);
-    for (record *entry = first_record(table); entry; entry = next_record(table, entry)) {
-        if (ahead) {
-            size_t at = scale_to(ahead->hash, table->buckets);
-            __builtin_prefetch(&table->tags[at], 1);
-            __builtin_prefetch(&table->refs[at], 1);
-            ahead = next_record(table, ahead);
-        }
-        if (!file_record(table, entry)) return false;
-    }
+    for (probing_walk walk = walk_toward(table, table); walk.entry; walk_on(&walk))
+        if (!file_record(table, walk.entry)) return false;
     return true;
 }
 

@@ -157,6 +157,37 @@ static inline uint64_t index_hash(const key_table *table, const hashed_key *key)
     return table->salt ? lk__key_table_salted(table, key->key) : key->hash;
 }
 
+static inline void prefetch_bucket(const key_table *table, uint64_t hash) {
+    size_t at = scale_to(hash, table->buckets);
+    __builtin_prefetch(&table->tags[at], 1);
+    __builtin_prefetch(&table->refs[at], 1);
+}
+
+/* A walk over one table's records that will look each up in the index of `target`. */
+typedef struct {
+    const key_table *table, *target;
+    record *entry, *ahead;
+} probing_walk;
+
+static inline void look_ahead(probing_walk *walk) {
+    if (!walk->ahead) return;
+    if (walk->target->buckets) prefetch_bucket(walk->target, walk->ahead->hash);
+    walk->ahead = next_record(walk->table, walk->ahead);
+}
+
+/* for (probing_walk w = walk_toward(table, target); w.entry; walk_on(&w)) */
+static inline probing_walk walk_toward(const key_table *table, const key_table *target) {
+    enum { LEAD = 16 };
+    probing_walk walk = {table, target, first_record(table), first_record(table)};
+    for (int i = 0; i < LEAD; i++) look_ahead(&walk);
+    return walk;
+}
+
+static inline void walk_on(probing_walk *walk) {
+    look_ahead(walk);
+    walk->entry = next_record(walk->table, walk->entry);
+}
+
 typedef struct {
     record *(*find)(const key_table *table, const hashed_key *key);
     /* `keys` is at most BATCH_MAX, with hashes. Sets every one of `refs`, lists the positions of
@@ -173,6 +204,15 @@ static inline record *key_table_find(const key_table *table, const hashed_key *k
 static inline size_t key_table_find_many(const key_table *table, lk_keys keys,
                                          record_ref refs[BATCH_MAX], uint8_t found[BATCH_MAX]) {
     return PICK_KERNEL(key_table)->find_many(table, keys, refs, found);
+}
+
+/* The positions of the keys that were not found, in order. */
+static inline void list_misses(const record_ref *refs, size_t count, uint8_t misses[BATCH_MAX]) {
+#pragma GCC unroll 4
+    for (size_t i = 0, n = 0; i < count; i++) {
+        misses[n] = (uint8_t)i;
+        n += !refs[i];
+    }
 }
 
 typedef struct {

@@ -79,6 +79,11 @@ table_size lk__top_size_for(const lk_top *top, uint64_t keys, uint64_t text) {
         grown_size(table->buckets, buckets_for(table->keys + keys), buckets_for(shape.capacity))};
 }
 
+bool lk__top_is_grown(const lk_top *top) {
+    return top->tail.words && top->table.buckets == buckets_for(top->shape.capacity) &&
+           top->table.arena_size == arena_for(top->shape.capacity, top->shape.key_bytes);
+}
+
 lk_status lk__top_reserve(lk_top *top, uint64_t keys, uint64_t text) {
     if (lk__key_table_grow(&top->table, lk__top_size_for(top, keys, text))) return LK_ENOMEM;
     return has_room(top, keys, text) ? LK_OK : allocate_tail(top);

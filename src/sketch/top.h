@@ -41,6 +41,9 @@ bool lk__top_resolve_shape(lk_top_shape *shape);
 /* What the table grows to before it is offered `keys` more keys of `text` bytes. */
 table_size lk__top_size_for(const lk_top *top, uint64_t keys, uint64_t text);
 
+/* Whether it has all the memory that it can ever need. */
+bool lk__top_is_grown(const lk_top *top);
+
 /* Makes sure that `keys` more keys of `text` bytes can be offered without allocating. LK_ENOMEM. */
 lk_status lk__top_reserve(lk_top *top, uint64_t keys, uint64_t text);
 

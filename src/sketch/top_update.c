@@ -57,18 +57,13 @@ static uint64_t entry_bit(uint64_t hash) {
 }
 
 static void stage(staged_batch *work, const lk_top *top, const hashed_batch *batch) {
-    size_t count = batch->keys.count, misses = 0;
     work->batch = batch;
     work->hit_count = key_table_find_many(&top->table, batch->keys, work->refs, work->hits);
-    if (work->hit_count < count) {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < count; i++) {
-            work->misses[misses] = (uint8_t)i;
-            misses += !work->refs[i];
-        }
-    }
-    work->miss_count = misses;
+    size_t misses = work->miss_count = batch->keys.count - work->hit_count;
+    if (misses) list_misses(work->refs, batch->keys.count, work->misses);
     const tail_row tail = top->tail;
+    for (size_t n = 0; !top->to_win && n < misses; n++)
+        prefetch_bucket(&top->table, batch->keys.hashes[work->misses[n]]);
     for (size_t n = 0; top->to_win && n < misses; n++) {
         work->cells[n] = (uint32_t)tail_cell_of(&tail, batch->keys.hashes[work->misses[n]]);
         tail_prefetch(&tail, work->cells[n]);
@@ -147,6 +142,7 @@ size_t lk__top_add(void *state, const hashed_batch *batch) {
 }
 
 lk_status lk__top_prepare_add(void *state, const hashed_batch *batch, size_t *fits) {
+    if (lk__top_is_grown(state)) return LK_OK;
     lk_status status = lk__top_reserve(state, batch->keys.count, batch_text(batch->keys));
     if (status) *fits = 0;
     return status;
@@ -235,9 +231,8 @@ void lk__top_merge(void *into, const void *from) {
     uint64_t doubt = top_ceiling(other);
     top->total = add_saturating(top->total, other->total);
     if (doubt) widen(top, doubt);
-    const key_table *table = &other->table;
-    for (record *entry = first_record(table); entry; entry = next_record(table, entry))
-        merge_record(top, entry, doubt);
+    for (probing_walk walk = walk_toward(&other->table, &top->table); walk.entry; walk_on(&walk))
+        merge_record(top, walk.entry, doubt);
 }
 
 lk_status lk_top_merge(lk_top *into, const lk_top *from, lk_error *why) {
