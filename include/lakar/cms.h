@@ -48,12 +48,13 @@ typedef struct {
     uint64_t likely_lower; /* wrong for about delta of keys; never proves a count exact */
 } lk_cms_range;
 
-/* The estimate with a likely lower bound: the estimate less lk_cms_noise(). */
+/* The estimate with a likely lower bound: the key's least cell less lk_cms_noise(). */
 lk_cms_range lk_cms_bounds(const lk_cms *cms, const void *key, size_t size);
 lk_cms_range lk_cms_bounds_int(const lk_cms *cms, uint64_t key);
+void lk_cms_bounds_many(const lk_cms *cms, lk_keys keys, lk_cms_range *out);
 
 /* The overcount that about delta of keys exceed, read from the counters (Ting, KDD 2018). The first
- * call after a change reads every counter. */
+ * call after a change reads every counter. LK_UNBOUNDED if too many have saturated. */
 uint64_t lk_cms_noise(const lk_cms *cms);
 
 /* Adds `from`, as if its stream had been added. LK_EWIDTH, LK_EDEPTH, LK_ESEED or LK_EBITS. */

@@ -1,0 +1,48 @@
+/* What Count-Min's source files share. */
+#ifndef LAKAR_SKETCH_CMS_STATE_H
+#define LAKAR_SKETCH_CMS_STATE_H
+
+#include "sketch/batch.h"
+#include "sketch/codec.h"
+#include "sketch/kernels/cms.h"
+
+#define EULER 2.718281828459045
+
+/* Every cell, and the total, holds the lesser of its true sum and its limit. So no cell is above
+ * the total, and no order of adds, merges and scalings can change the result. */
+struct lk_cms {
+    uint64_t total;
+    uint64_t seed;
+    const lk_allocator *allocator;
+    /* Readers may race to fill this cache, but all store the same value. */
+    atomic_bool noise_known;
+    _Atomic uint64_t noise;
+    cms_grid grid;
+};
+
+static inline lk_cms_shape cms_shape(const lk_cms *cms) {
+    return (lk_cms_shape){cms->grid.width, cms->grid.depth, cms->grid.wide ? 64 : 32};
+}
+
+/* Every change to the cells ends here. */
+static inline void cms_set_total(lk_cms *cms, uint64_t total) {
+    cms->total = total;
+    atomic_store_explicit(&cms->noise_known, false, memory_order_relaxed);
+}
+
+static inline bool cms_is_roomy(const lk_cms *cms) {
+    return cms->total < cell_limit(cms->grid.wide);
+}
+
+void lk__cms_add_batch(lk_cms *cms, const hashed_batch *batch);
+
+lk_status lk__cms_check_merge(const lk_cms *a, const lk_cms *b, lk_error *why);
+void lk__cms_merge(lk_cms *into, const lk_cms *from);
+lk_status lk__cms_check_subtract(const lk_cms *from, const lk_cms *part, lk_error *why);
+void lk__cms_subtract(lk_cms *from, const lk_cms *part);
+void lk__cms_scale(lk_cms *cms, uint64_t factor);
+
+lk_status lk__cms_encode(const void *state, writer *out);
+lk_status lk__cms_decode(void **out, reader *in, const lk_options *options);
+
+#endif

@@ -1,0 +1,38 @@
+/* HyperLogLog's positions, and the loops that visit many of them. */
+#ifndef LAKAR_SKETCH_KERNELS_HLL_H
+#define LAKAR_SKETCH_KERNELS_HLL_H
+
+#include <lakar/hll.h>
+
+#include "sketch/kernels/dispatch.h"
+
+/* Slots of the exact list that are compared at once. */
+enum { HLL_WINDOW = 4 };
+
+static inline lk_hll_position hll_position(uint64_t hash, unsigned precision) {
+    uint64_t rest = hash << precision | (uint64_t)1 << (precision - 1);
+    return (lk_hll_position){(uint32_t)(hash >> (64 - precision)),
+                             (unsigned)__builtin_clzll(rest) + 1};
+}
+
+static inline void hll_raise(uint8_t *registers, lk_hll_position at) {
+    uint8_t old = registers[at.index];
+    registers[at.index] = at.rank > old ? (uint8_t)at.rank : old;
+}
+
+/* Where the exact list would like to keep a hash. */
+static inline size_t hll_home(uint64_t hash, unsigned precision) {
+    return hash >> (66 - precision);
+}
+
+typedef struct {
+    void (*raise)(uint8_t *registers, unsigned precision, const uint64_t *hashes, size_t count);
+    /* Copies out the hashes that are not plainly in the exact list, and returns how many. */
+    size_t (*sift)(const uint64_t *slots, unsigned precision, const uint64_t *hashes, size_t count,
+                   uint64_t *unsure);
+    void (*merge)(uint8_t *into, const uint8_t *from, size_t count);
+} hll_kernel;
+
+DECLARE_KERNELS(hll_kernel, hll);
+
+#endif
