@@ -18,7 +18,8 @@ lk_status lk_load(lk_contents *out, const void *data, size_t size, const lk_opti
                   lk_error *why);
 void lk_contents_free(lk_contents *contents);
 
-/* Saves without holding the file in memory. LK_EWRITE, LK_ENOMEM. */
+/* Saves without holding the file in memory. LK_EWRITE, LK_ENOMEM; LK_ERANGE for a summary that only
+ * watches keys. */
 lk_status lk_summary_write(const lk_summary *summary, lk_write_fn write, void *context);
 lk_status lk_timeline_write(const lk_timeline *timeline, lk_write_fn write, void *context);
 

@@ -104,3 +104,18 @@ void lk__cms_scale(lk_cms *cms, uint64_t factor) {
     }
     cms_set_total(cms, multiply_saturating(cms->total, factor));
 }
+
+/* Both limits are odd, so a saturated cell or total is never a multiple of a power of ten. */
+bool lk__cms_unscale(void *state, uint64_t factor) {
+    lk_cms *cms = state;
+    void *cells = cms->grid.cells;
+    bool wide = cms->grid.wide;
+    for (size_t i = 0, count = grid_cells(&cms->grid); i < count; i++) {
+        uint64_t cell = cell_get(cells, wide, i);
+        if (cell % factor) return false;
+        cell_set(cells, wide, i, cell / factor);
+    }
+    if (cms->total % factor) return false;
+    cms_set_total(cms, cms->total / factor);
+    return true;
+}

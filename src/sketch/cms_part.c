@@ -100,6 +100,7 @@ const part_ops lk__cms_ops = {
     .prepare_subtract = cms_prepare_subtract,
     .subtract = cms_subtract,
     .scale = cms_scale,
+    .unscale = lk__cms_unscale,
     .encode = lk__cms_encode,
     .decode = lk__cms_decode,
 };

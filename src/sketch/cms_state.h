@@ -41,6 +41,7 @@ void lk__cms_merge(lk_cms *into, const lk_cms *from);
 lk_status lk__cms_check_subtract(const lk_cms *from, const lk_cms *part, lk_error *why);
 void lk__cms_subtract(lk_cms *from, const lk_cms *part);
 void lk__cms_scale(lk_cms *cms, uint64_t factor);
+bool lk__cms_unscale(void *state, uint64_t factor);
 
 lk_status lk__cms_encode(const void *state, writer *out);
 lk_status lk__cms_decode(void **out, reader *in, const lk_options *options);

@@ -11,7 +11,7 @@
 
 /* Part i is the lk_part 1 << i. */
 enum { PART_CMS, PART_HLL, PART_TOP, PART_BLOOM, PART_CUCKOO, PART_EXACT, PART_COUNT };
-enum { SUMMING_PARTS = LK_CMS | LK_TOP | LK_EXACT };
+enum { SUMMING_PARTS = LK_CMS | LK_TOP | LK_EXACT, FILTER_PARTS = LK_BLOOM | LK_CUCKOO };
 enum { POSITIVE, NEGATIVE, SIGNS };
 
 extern const part_ops *const lk__parts[PART_COUNT];
@@ -35,6 +35,10 @@ static inline unsigned next_part(unsigned *set) {
     return index;
 }
 
+static inline bool is_set_of_parts(unsigned parts) {
+    return parts && !(parts & ~(unsigned)LK_ALL_PARTS);
+}
+
 static inline bool has_twins(const lk_summary *summary) {
     void *const *twins = summary->states[NEGATIVE];
     return twins[PART_CMS] || twins[PART_TOP] || twins[PART_EXACT];
@@ -42,6 +46,9 @@ static inline bool has_twins(const lk_summary *summary) {
 
 /* One with no parts yet, or NULL. */
 lk_summary *lk__summary_allocate(const lk_options *options);
+
+/* Ends a constructor: hands the summary over, or frees it if `status` is a failure. */
+lk_status lk__summary_deliver(lk_summary **out, lk_summary *summary, lk_status status);
 
 /* The config that builds its parts. Unlike lk_summary_describe() it works nothing else out. */
 lk_config lk__summary_config(const lk_summary *summary);

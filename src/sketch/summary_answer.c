@@ -1,0 +1,192 @@
+/* Answers, from whichever parts know best.
+ *
+ * Each sign is bounded on its own, by the tightest of its parts, and then a key's figure lies in
+ * [positive.lower - negative.upper, positive.upper - negative.lower]. */
+#include "sketch/summary.h"
+
+#include "sketch/exact.h"
+#include "sketch/top.h"
+
+/* What one sign knows of a key, in units. */
+typedef struct {
+    uint64_t lower, upper, likely_lower;
+} tally;
+
+static void ask_exact(const lk_exact *exact, lk_keys keys, tally *out) {
+    uint64_t counts[BATCH_MAX];
+    bool known[BATCH_MAX];
+    lk_exact_count_many(exact, keys, counts);
+    if (exact->frozen) lk__exact_knows_many(exact, keys, known);
+    for (size_t i = 0; i < keys.count; i++)
+        if (!exact->frozen || known[i]) out[i] = (tally){counts[i], counts[i], counts[i]};
+}
+
+static void ask_top(const lk_top *top, lk_keys keys, tally *out) {
+    lk_bounds bounds[BATCH_MAX];
+    lk_top_estimate_many(top, keys, bounds);
+    for (size_t i = 0; i < keys.count; i++)
+        out[i] = (tally){bounds[i].lower, bounds[i].upper, bounds[i].lower};
+}
+
+static void ask_cms(const lk_cms *cms, lk_keys keys, tally *out) {
+    lk_cms_range ranges[BATCH_MAX];
+    lk_cms_bounds_many(cms, keys, ranges);
+    for (size_t i = 0; i < keys.count; i++) {
+        out[i].upper = min_u64(out[i].upper, ranges[i].upper);
+        out[i].likely_lower = max_u64(out[i].lower, min_u64(ranges[i].likely_lower, out[i].upper));
+    }
+}
+
+static bool all_exact(const tally *tallies, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (tallies[i].lower != tallies[i].upper) return false;
+    return true;
+}
+
+static void ask_sign(const lk_summary *summary, unsigned sign, lk_keys keys, tally *out) {
+    void *const *states = summary->states[sign];
+    tally unknown = {.upper = lk__summary_total(summary, sign)};
+    for (size_t i = 0; i < keys.count; i++) out[i] = unknown;
+    if (states[PART_EXACT])
+        ask_exact(states[PART_EXACT], keys, out);
+    else if (states[PART_TOP])
+        ask_top(states[PART_TOP], keys, out);
+    /* Count-Min's first answer reads every counter, so it is asked only if it could help. */
+    if (states[PART_CMS] && !all_exact(out, keys.count)) ask_cms(states[PART_CMS], keys, out);
+}
+
+/* A count that reached the limit is at least just below it. */
+static fixed at_least(uint64_t units, unsigned scale) {
+    return fixed_of_units(min_u64(units, LK_UNBOUNDED - 1), scale);
+}
+
+static estimate net_of(tally positive, tally negative, unsigned scale) {
+    fixed most_taken = fixed_of_units(negative.upper, scale);
+    return (estimate){
+        .lower = fixed_add(at_least(positive.lower, scale), -most_taken),
+        .upper = fixed_add(fixed_of_units(positive.upper, scale), -at_least(negative.lower, scale)),
+        .likely_lower = fixed_add(at_least(positive.likely_lower, scale), -most_taken)};
+}
+
+static void ask_filters(const lk_summary *summary, lk_keys keys, bool *out) {
+    const lk_bloom *bloom = lk_summary_bloom(summary);
+    const lk_cuckoo *cuckoo = lk_summary_cuckoo(summary);
+    bool also[BATCH_MAX];
+    if (bloom) lk_bloom_may_contain_many(bloom, keys, out);
+    if (cuckoo) lk_cuckoo_may_contain_many(cuckoo, keys, bloom ? also : out);
+    for (size_t i = 0; bloom && cuckoo && i < keys.count; i++) out[i] &= also[i];
+}
+
+void lk__summary_estimate(const lk_summary *summary, lk_keys keys, estimate *out) {
+    uint64_t hashes[BATCH_MAX];
+    tally tallies[SIGNS][BATCH_MAX];
+    bool seen[BATCH_MAX];
+    keys = batch_at(keys, NULL, 0, summary->options.seed, hashes).keys;
+    for (unsigned sign = 0; sign < SIGNS; sign++) ask_sign(summary, sign, keys, tallies[sign]);
+    bool filtered = summary->parts & FILTER_PARTS;
+    if (filtered) ask_filters(summary, keys, seen);
+    for (size_t i = 0; i < keys.count; i++) {
+        out[i] = net_of(tallies[POSITIVE][i], tallies[NEGATIVE][i], summary->scale);
+        if (filtered && !seen[i] && out[i].lower <= 0 && out[i].upper >= 0) out[i] = (estimate){0};
+        out[i].has_likely_lower = summary->parts & LK_CMS;
+    }
+}
+
+lk_status lk_summary_count_many(const lk_summary *summary, lk_keys keys, lk_answer *out) {
+    if (!(summary->parts & SUMMING_PARTS)) return LK_EMISSING;
+    estimate figures[BATCH_MAX];
+    for (size_t start = 0; start < keys.count; start += BATCH_MAX) {
+        size_t count = min_u64(BATCH_MAX, keys.count - start);
+        lk__summary_estimate(summary, keys_slice(keys, start, count), figures);
+        for (size_t i = 0; i < count; i++)
+            out[start + i] = lk__answer_of(&figures[i], summary->scale);
+    }
+    return LK_OK;
+}
+
+lk_status lk_summary_count(const lk_summary *summary, const void *key, size_t size,
+                           lk_answer *out) {
+    lk_key item = {key, size};
+    return lk_summary_count_many(summary, lk_byte_keys(&item, 1), out);
+}
+
+lk_status lk_summary_count_int(const lk_summary *summary, uint64_t key, lk_answer *out) {
+    return lk_summary_count_many(summary, lk_uint_keys(&key, 1), out);
+}
+
+/* Keys are kept by the exact table or, without one, by the top keys. */
+static bool next_kept(const lk_summary *summary, unsigned sign, size_t *cursor, lk_entry *out) {
+    const lk_exact *exact = summary->states[sign][PART_EXACT];
+    const lk_top *top = summary->states[sign][PART_TOP];
+    return exact ? lk__exact_next(exact, cursor, out) : top && lk__top_next(top, cursor, out);
+}
+
+static bool sign_keeps(const lk_summary *summary, unsigned sign, lk_key key) {
+    const lk_exact *exact = summary->states[sign][PART_EXACT];
+    const lk_top *top = summary->states[sign][PART_TOP];
+    if (!exact && !top) return false;
+    hashed_key wanted = {key, lk_hash(key.data, key.size, summary->options.seed), false};
+    const record *entry = key_table_find(exact ? &exact->table : &top->table, &wanted);
+    return entry && (!exact || was_added(entry));
+}
+
+bool lk__summary_keeps(const lk_summary *summary, lk_key key) {
+    return sign_keeps(summary, POSITIVE, key) || sign_keeps(summary, NEGATIVE, key);
+}
+
+static tally unkept_tally(const lk_summary *summary, unsigned sign) {
+    const lk_top *top = summary->states[sign][PART_TOP];
+    bool keeps_all = !top || summary->parts & LK_EXACT;
+    return (tally){.upper = keeps_all ? 0 : top_ceiling(top)};
+}
+
+bool lk__summary_unkept(const lk_summary *summary, estimate *out) {
+    *out = net_of(unkept_tally(summary, POSITIVE), unkept_tally(summary, NEGATIVE), summary->scale);
+    return out->lower != out->upper;
+}
+
+void lk__summary_visit(const lk_summary *summary, kept_key_fn visit, void *context) {
+    lk_entry entry;
+    for (size_t cursor = 0; next_kept(summary, POSITIVE, &cursor, &entry);)
+        visit(context, entry.key, fixed_of_units(entry.count.upper, summary->scale));
+    tally unkept = unkept_tally(summary, POSITIVE);
+    for (size_t cursor = 0; next_kept(summary, NEGATIVE, &cursor, &entry);) {
+        if (sign_keeps(summary, POSITIVE, entry.key)) continue;
+        tally negative = {entry.count.lower, entry.count.upper, 0};
+        visit(context, entry.key, net_of(unkept, negative, summary->scale).upper);
+    }
+}
+
+static void ask_exact_tables(const lk_summary *summary, lk_keys keys, bool *out) {
+    const lk_exact *twin = summary->states[NEGATIVE][PART_EXACT];
+    bool also[BATCH_MAX];
+    lk_exact_contains_many(lk_summary_exact(summary), keys, out);
+    if (twin) lk_exact_contains_many(twin, keys, also);
+    for (size_t i = 0; twin && i < keys.count; i++) out[i] |= also[i];
+    if (!summary->watching) return;
+    lk__exact_knows_many(lk_summary_exact(summary), keys, also);
+    for (size_t i = 0; i < keys.count; i++) out[i] |= !also[i];
+}
+
+lk_status lk_summary_may_contain_many(const lk_summary *summary, lk_keys keys, bool *out) {
+    if (!(summary->parts & (FILTER_PARTS | LK_EXACT))) return LK_EMISSING;
+    uint64_t hashes[BATCH_MAX];
+    for (size_t start = 0; start < keys.count; start += BATCH_MAX) {
+        lk_keys run = batch_at(keys, NULL, start, summary->options.seed, hashes).keys;
+        if (summary->parts & LK_EXACT)
+            ask_exact_tables(summary, run, out + start);
+        else
+            ask_filters(summary, run, out + start);
+    }
+    return LK_OK;
+}
+
+/* Two filters share a hash, so their errors are not taken to be independent. */
+double lk_summary_fp_rate(const lk_summary *summary) {
+    const lk_bloom *bloom = lk_summary_bloom(summary);
+    const lk_cuckoo *cuckoo = lk_summary_cuckoo(summary);
+    if (summary->parts & LK_EXACT) return 0;
+    double first = bloom ? lk_bloom_describe(bloom).current_fp_rate : 1;
+    double second = cuckoo ? lk_cuckoo_describe(cuckoo).current_fp_rate : 1;
+    return first < second ? first : second;
+}
