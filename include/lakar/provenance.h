@@ -34,6 +34,9 @@ bool lk_provenance_subject(const lk_provenance *provenance, lk_subject *out);
 /* LK_EDUPLICATE if the id is there already, unless `force`; LK_ENOMEM. */
 lk_status lk_provenance_add_shard(lk_provenance *provenance, const lk_shard *shard, bool force);
 
+/* Empties the list; the subject stays. */
+void lk_provenance_clear_shards(lk_provenance *provenance);
+
 /* Shards in order of id, borrowed until the next change. */
 size_t lk_provenance_shards(const lk_provenance *provenance, const lk_shard **out);
 

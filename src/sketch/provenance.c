@@ -38,10 +38,15 @@ static void release_list(lk_provenance *provenance) {
     release(provenance->allocator, provenance->shards, provenance->capacity * sizeof(lk_shard));
 }
 
-void lk__provenance_clear(lk_provenance *provenance) {
-    release_subject(provenance->allocator, provenance->subject);
+void lk_provenance_clear_shards(lk_provenance *provenance) {
     for (size_t i = 0; i < provenance->count; i++)
         release_string(provenance->allocator, provenance->shards[i].name);
+    provenance->count = 0;
+}
+
+void lk__provenance_clear(lk_provenance *provenance) {
+    release_subject(provenance->allocator, provenance->subject);
+    lk_provenance_clear_shards(provenance);
     release_list(provenance);
     *provenance = empty_provenance(provenance->allocator);
 }
