@@ -1,0 +1,164 @@
+#include "run/combine.h"
+
+#include "run/layout.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const lk_provenance *provenance_of(const lk_contents *contents) {
+    return lk_summary_provenance(contents->summary);
+}
+
+lk_config config_of(const lk_contents *contents, uint64_t *seed) {
+    lk_summary_info info = lk_summary_describe(contents->summary);
+    if (seed) *seed = info.seed;
+    return info.config;
+}
+
+static unsigned parts_of(const lk_contents *contents) {
+    return config_of(contents, NULL).parts;
+}
+
+static bool check(const job *work, lk_status status, failure *why) {
+    return budget_check(work->budget, status, NULL, 0, why);
+}
+
+static bool keep_only(const job *work, lk_contents *contents, unsigned parts, failure *why) {
+    return parts == parts_of(contents) ||
+           check(work, lk_summary_keep_only(contents->summary, parts), why);
+}
+
+static bool reshape_top(const job *work, lk_contents *contents, size_t keep, failure *why) {
+    if (!(parts_of(contents) & LK_TOP)) return true;
+    return check(work, lk_summary_reshape_top(contents->summary, merging_shape(work, keep)), why);
+}
+
+static bool choose_parts(const job *work, lk_contents *file, failure *why) {
+    unsigned held = parts_of(file), typed = work->sizes.config.parts;
+    unsigned lacking = typed ? typed & ~held : held & work->needed_parts ? 0 : work->needed_parts;
+    if (lacking) {
+        unsigned advised = typed ? lacking : lacking & -lacking;
+        return failed(why, "it holds %s, and this needs %s; save it with --with %s%s",
+                      list_parts(held, ", ").text,
+                      list_parts(lacking, typed ? " and " : " or ").text,
+                      list_parts(advised, ",").text,
+                      advised & (LK_BLOOM | LK_CUCKOO) ? " --capacity KEYS" : "");
+    }
+    return keep_only(work, file, typed ? typed : held & work->useful_parts, why);
+}
+
+static bool agrees_on(const char *what, const char *typed, const char *saved, failure *why) {
+    if (!typed || !typed[0] || strcmp(typed, saved) == 0) return true;
+    return failed(why, "its %s is '%s', not '%s'; what a file counts is fixed when it is saved",
+                  what, saved, typed);
+}
+
+static bool agrees_with_subject(const job *work, const lk_contents *file, failure *why) {
+    lk_subject saved;
+    if (!work->subject_is_typed || work->force ||
+        !lk_provenance_subject(provenance_of(file), &saved))
+        return true;
+    const selection *typed = &work->selection;
+    return agrees_on("key", typed->fields || typed->regex ? work->subject.key : NULL, saved.key,
+                     why) &&
+           agrees_on("--sum", work->subject.weight, saved.weight, why) &&
+           agrees_on("--where", work->subject.filter, saved.filter, why);
+}
+
+static bool load_file(const job *work, const void *data, size_t size, lk_contents *out,
+                      failure *why) {
+    const budget *account = work->budget;
+    lk_options options = {.allocator = &account->allocator,
+                          .load_limit = account->is_explicit ? account->cap : 0};
+    lk_error error = {0};
+    if (!budget_check(account, lk_load(out, data, size, &options, &error), &error, 0, why))
+        return false;
+    uint64_t seed;
+    lk_config config = config_of(out, &seed);
+    size_t keep = work->sizes.config.top.keep;
+    return agrees_with_typed_sizes(&config, seed, &work->sizes, why) &&
+           agrees_with_subject(work, out, why) && choose_parts(work, out, why) &&
+           (!keep || reshape_top(work, out, keep, why));
+}
+
+bool combine_file(combination *all, const char *name, const void *data, size_t size, failure *why) {
+    lk_contents file = {0};
+    if (load_file(all->work, data, size, &file, why)) return combine_piece(all, name, file, why);
+    lk_contents_free(&file);
+    return failed(why, "%s: %s", name, why->message);
+}
+
+static bool remember_sources(combination *all, const char *name, const lk_contents *piece,
+                             failure *why) {
+    const lk_shard *shards;
+    size_t count = lk_provenance_shards(provenance_of(piece), &shards);
+    if (all->source_count + count > all->source_room) {
+        size_t room = 2 * (all->source_count + count);
+        shard_source *grown = realloc(all->sources, room * sizeof *grown);
+        if (!grown) return failed(why, "out of memory");
+        all->sources = grown;
+        all->source_room = room;
+    }
+    for (size_t i = 0; i < count; i++)
+        all->sources[all->source_count++] = (shard_source){shards[i].id, name};
+    return true;
+}
+
+static const char *source_of(const combination *all, uint64_t shard) {
+    for (size_t i = 0; i < all->source_count; i++)
+        if (all->sources[i].shard == shard) return all->sources[i].file;
+    return all->first;
+}
+
+static const char *way_out(lk_status status) {
+    switch (status) {
+    case LK_EDUPLICATE: return "; leave one out, or use --force to count it twice";
+    case LK_ESUBJECT: return "; use --force to mix them all the same";
+    case LK_EPARTS: return "; name those to keep with --with";
+    case LK_ESEED:
+    case LK_EWIDTH:
+    case LK_EDEPTH:
+    case LK_EBITS:
+    case LK_EGEOMETRY: return "; save every shard with the same size options";
+    default: return "";
+    }
+}
+
+/* A question can be put to the structures that all files share; a saved merge must lose none. */
+static bool drop_unshared_parts(combination *all, lk_contents *piece, failure *why) {
+    const job *work = all->work;
+    unsigned shared = parts_of(&all->sum) & parts_of(piece);
+    if (work->useful_parts == LK_ALL_PARTS || !(shared & work->needed_parts)) return true;
+    return keep_only(work, &all->sum, shared, why) && keep_only(work, piece, shared, why);
+}
+
+static bool merge_piece(combination *all, const char *name, lk_contents *piece, failure *why) {
+    const job *work = all->work;
+    if (!drop_unshared_parts(all, piece, why)) return false;
+    if (all->pieces == 1 && !reshape_top(work, &all->sum, config_of(&all->sum, NULL).top.keep, why))
+        return false;
+    lk_error error = {0};
+    lk_status status =
+        lk_summary_merge(all->sum.summary, piece->summary, work->force ? LK_FORCE : 0, &error);
+    if (budget_check(work->budget, status, &error, parts_of(piece), why)) return true;
+    const char *other = status == LK_EDUPLICATE ? source_of(all, error.detail) : all->first;
+    return failed(why, "cannot merge %s and %s: %s%s", other, name, why->message, way_out(status));
+}
+
+bool combine_piece(combination *all, const char *name, lk_contents piece, failure *why) {
+    bool ok = remember_sources(all, name, &piece, why);
+    if (ok && all->pieces == 0) {
+        all->sum = piece;
+        all->first = name;
+    } else {
+        ok = ok && merge_piece(all, name, &piece, why);
+        lk_contents_free(&piece);
+    }
+    all->pieces += ok;
+    return ok;
+}
+
+void combination_free(combination *all) {
+    lk_contents_free(&all->sum);
+    free(all->sources);
+}
