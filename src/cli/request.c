@@ -1,0 +1,168 @@
+#include "cli/request.h"
+
+#include "base/figure.h"
+#include "cli/terminal.h"
+#include "run/combine.h"
+
+#include <sched.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+selection selection_from(const options *given) {
+    return (selection){
+        .fields = given->fields,
+        .delimiter = given->delimiter,
+        .format = given->format,
+        .regex = given->regex,
+        .where = given->where.items,
+        .where_count = given->where.count,
+        .sum = given->sum,
+        .strict = given->strict,
+        .now = time(NULL),
+    };
+}
+
+static unsigned usable_cores(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
+}
+
+bool request_init(request *out, const options *given, verb_needs needs, failure *why) {
+    static const char *const standard_input[] = {"-"};
+    budget_init(&out->budget, given->memory);
+    job *work = &out->work;
+    *work = (job){
+        .paths = given->inputs.count ? given->inputs.items : standard_input,
+        .path_count = given->inputs.count ? given->inputs.count : 1,
+        .selection = selection_from(given),
+        .subject_is_typed = given->fields || given->regex || given->sum || given->where.count,
+        .log_parts = needs.from_logs,
+        .useful_parts = needs.useful,
+        .needed_parts = needs.needed,
+        .takes_logs = needs.from_logs != 0,
+        .shard = given->shard,
+        .force = given->force,
+        .threads = given->threads ? (unsigned)given->threads : usable_cores(),
+        .budget = &out->budget,
+        .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
+    };
+    if (given->shard && !given->shard[0]) return failed(why, "--shard needs a name");
+    if (!sizes_from(given, &work->sizes, why) ||
+        !selection_describe(&work->selection, &out->subject, why))
+        return false;
+    work->subject = (lk_subject){out->subject.key, out->subject.weight, out->subject.filters};
+    unsigned typed = work->sizes.config.parts;
+    if (typed && !(typed & needs.needed))
+        return failed(why, "%s cannot answer this; it needs --with %s", list_parts(typed, ",").text,
+                      list_parts(needs.needed, " or ").text);
+    return true;
+}
+
+typedef struct {
+    uint64_t count, line;
+    const char *path, *cause;
+} skipped_records;
+
+static void note(skipped_records *skipped, uint64_t count, const char *path, uint64_t line,
+                 const char *cause) {
+    if (count && !skipped->count) *skipped = (skipped_records){0, line, input_name(path), cause};
+    skipped->count += count;
+}
+
+static void remark_on_skipped(const skipped_records *skipped, const char *kind,
+                              const char *detail) {
+    if (!skipped->count) return;
+    remark("skipped %s%s; the first is at %s:%llu (%s)", counted(skipped->count, kind).text, detail,
+           skipped->path, (unsigned long long)skipped->line, skipped->cause);
+}
+
+static void remark_on_rounding(uint64_t rounded) {
+    if (rounded)
+        remark("%s had more than six decimal places, and went in rounded",
+               counted(rounded, "value").text);
+}
+
+void remark_on_tallies(const char *const *paths, const scan_tally *tallies, size_t count) {
+    skipped_records malformed = {0}, missing = {0};
+    uint64_t rounded = 0;
+    for (const scan_tally *tally = tallies; tally < tallies + count; tally++, paths++) {
+        note(&malformed, tally->malformed, *paths, tally->first_malformed_line,
+             tally->first_malformed);
+        note(&missing, tally->missing, *paths, tally->first_missing_line, tally->first_missing);
+        rounded += tally->rounded;
+    }
+    remark_on_skipped(&malformed, "malformed record", "");
+    remark_on_skipped(&missing, "record", " with a missing field");
+    remark_on_rounding(rounded);
+}
+
+static void remark_on_saved_rounding(const gathered *inputs) {
+    const lk_shard *shards;
+    uint64_t rounded = 0;
+    for (size_t i = lk_provenance_shards(provenance_of(&inputs->contents), &shards); i-- > 0;)
+        rounded += shards[i].rounded;
+    remark_on_rounding(rounded);
+}
+
+static void remark_on_summary(const lk_summary *summary) {
+    if (lk_summary_describe(summary).assumes_removals)
+        remark("keys were removed from this sketch on trust: its answers assume that each of them "
+               "had been added");
+    const lk_bloom *bloom = lk_summary_bloom(summary);
+    if (!bloom) return;
+    lk_bloom_info filter = lk_bloom_describe(bloom);
+    if (filter.over_capacity)
+        remark("the Bloom filter is past its capacity of %s: its false-positive rate is %s, not "
+               "%s; raise --capacity",
+               counted(filter.capacity, "key").text, percent(filter.current_fp_rate).text,
+               percent(filter.fp_rate).text);
+}
+
+bool gather_and_remark(const job *work, gathered *out, failure *why) {
+    if (work->path_count == 1 && strcmp(work->paths[0], "-") == 0 && isatty(STDIN_FILENO))
+        remark("reading the terminal; name a file, or end with Ctrl-D");
+    bool ok = gather(work, out, why);
+    clear_progress();
+    if (!ok) return false;
+    remark_on_tallies(out->logs.paths, out->logs.tallies, out->logs.count);
+    if (out->sketch_files) remark_on_saved_rounding(out);
+    remark_on_summary(out->contents.summary);
+    return true;
+}
+
+bool gather_one(const job *work, const char *const *path, gathered *out, failure *why) {
+    job one = *work;
+    one.paths = path;
+    one.path_count = 1;
+    return gather_and_remark(&one, out, why);
+}
+
+static bool counted_alike(const job *work, const gathered sides[2], failure *why) {
+    lk_subject a, b;
+    if (work->force || !lk_provenance_subject(provenance_of(&sides[0].contents), &a) ||
+        !lk_provenance_subject(provenance_of(&sides[1].contents), &b))
+        return true;
+    /* Filters may differ: comparing two selections of one thing is a fair question. */
+    bool same_key = strcmp(a.key, b.key) == 0, same_weight = strcmp(a.weight, b.weight) == 0;
+    if (same_key && (same_weight || (work->needed_parts & LK_HLL))) return true;
+    return failed(why,
+                  "%s and %s counted different things (%s '%s' and '%s'); use --force to compare "
+                  "them all the same",
+                  input_name(work->paths[0]), input_name(work->paths[1]),
+                  same_key ? "--sum" : "key", same_key ? a.weight : a.key,
+                  same_key ? b.weight : b.key);
+}
+
+bool gather_pair(const job *work, gathered sides[2], failure *why) {
+    sides[0] = sides[1] = (gathered){0};
+    if (work->path_count != 2) return failed(why, "name two inputs to compare");
+    if (strcmp(work->paths[0], "-") == 0 && strcmp(work->paths[1], "-") == 0)
+        return failed(why, "only one of the two inputs can be standard input");
+    int first = is_named_like_sketch_file(work->paths[1]);
+    if (!gather_one(work, &work->paths[first], &sides[first], why)) return false;
+    job second = *work;
+    if (sides[first].sketch_files) second.model = &sides[first].contents;
+    return gather_one(&second, &work->paths[!first], &sides[!first], why) &&
+           counted_alike(work, sides, why);
+}

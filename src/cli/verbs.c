@@ -1,0 +1,52 @@
+#include "cli/verbs.h"
+
+enum {
+    READS_FILES = TAKES_HELP | TAKES_PARTS | TAKES_MEMORY | TAKES_FORCE | TAKES_THREADS,
+    READS_LOGS = READS_FILES | TAKES_SELECTION | TAKES_SIZES,
+    ANSWERS = READS_LOGS | TAKES_JSON,
+};
+
+/* clang-format off */
+const verb VERB_TABLE[] = {
+    {"top", run_top, ANSWERS | TAKES_ROWS | TAKES_BOUNDS, "[-n N] [INPUT...]",
+     "the heaviest keys",
+     "Exact up to 100,000 distinct keys. Beyond that, log files are read a second time if one pass\n"
+     "has not proven the counts. Any count that is not exact is an upper bound, and is reported so.",
+     "lakar top -f path access.log"},
+    {"count", run_count, ANSWERS | TAKES_KEYS | TAKES_BOUNDS, "-e KEY... | --keys FILE [INPUT...]",
+     "how often some keys occurred",
+     "Exact from logs. From a .lk file, a count is never too low, and has certain bounds.",
+     "lakar count -e /favicon.ico hour.lk"},
+    {"distinct", run_distinct, ANSWERS | TAKES_BOUNDS, "[INPUT...]",
+     "how many different keys there were",
+     "Exact up to 8,192 keys, and then an estimate with a 99% interval.",
+     "lakar distinct -f ip access.log"},
+    {"seen", run_seen, ANSWERS | TAKES_KEYS | TAKES_ABSENT_ONLY, "-e KEY... | --keys FILE [INPUT...]",
+     "whether some keys were there",
+     "Answers yes or no from logs, and probably or no from a filter in a .lk file.\n"
+     "Exits 0 if all keys were seen, and 1 if not.",
+     "lakar seen -f ip -e 203.0.113.7 access.log"},
+    {"save", run_save, READS_LOGS | TAKES_OUTPUT | TAKES_SHARD, "-o OUT.lk [INPUT...]",
+     "turn logs into a small sketch file",
+     "Files saved with the same options merge into what one pass would have built.",
+     "lakar save -f path -o web1.lk access.log"},
+    {"merge", run_merge, READS_FILES | TAKES_OUTPUT, "-o OUT.lk FILE.lk...",
+     "combine sketch files",
+     "Refuses a shard that would be counted twice, and files that counted different things.",
+     "lakar merge -o hour.lk web1.lk web2.lk"},
+    {"remove", run_remove, READS_LOGS | TAKES_OUTPUT | TAKES_KEYS | TAKES_SHARD, "-o OUT.lk FROM.lk [INPUT...]",
+     "take a shard, or keys, back out of a sketch file",
+     "Only Count-Min, cuckoo filters and exact tables can forget; --with drops the other structures.\n"
+     "Keys that are not a recorded shard are assumed to have been added, and the file says so.",
+     "lakar remove --with cms -o rest.lk hour.lk web2.lk"},
+    {"overlap", run_overlap, ANSWERS | TAKES_BOUNDS, "A B",
+     "distinct keys in each of two inputs, in both and in either",
+     "Exact while both are small, and then estimates with 99% intervals.",
+     "lakar overlap -f ip monday.log tuesday.log"},
+    {"info", run_info, ANSWERS, "FILE.lk...",
+     "what a sketch file holds, and its present error",
+     "Equal digests mean equal state.",
+     "lakar info hour.lk"},
+    {0},
+};
+/* clang-format on */
