@@ -73,7 +73,7 @@ static void note(skipped_records *skipped, uint64_t count, const char *path, uin
 static void remark_on_skipped(const skipped_records *skipped, const char *kind,
                               const char *detail) {
     if (!skipped->count) return;
-    remark("skipped %s%s; the first is at %s:%llu (%s)", counted(skipped->count, kind).text, detail,
+    remark("skipped %s%s; the first is in %s, line %llu: %s", counted(skipped->count, kind).text, detail,
            skipped->path, (unsigned long long)skipped->line, skipped->cause);
 }
 

@@ -20,7 +20,9 @@ WRITERS = {
 def old(lakar, write):
     """The inputs of WRITERS; returns the bytes of the out.lk that they replace."""
     for name, keys in (("a", range(200_000)), ("b", range(200_000, 400_000))):
-        lakar("save", "--with", "cms", "--width", "1M", "-o", f"{name}.lk", write(f"{name}.log", keys))
+        lakar(
+            "save", "--with", "cms", "--width", "1M", "-o", f"{name}.lk", write(f"{name}.log", keys)
+        )
     lakar("merge", "-o", "both.lk", "a.lk", "b.lk")
     lakar("save", "-o", "out.lk", stdin="old\n")
     return Path("out.lk").read_bytes()

@@ -104,7 +104,12 @@ def test_sets_may_merge_with_themselves(lakar, write):
 
 @pytest.mark.parametrize(
     ("option", "named"),
-    [("--width=9", "width"), ("--depth=3", "depth"), ("--seed=1", "seed"), ("--counter-bits=32", "bits")],
+    [
+        ("--width=9", "width"),
+        ("--depth=3", "depth"),
+        ("--seed=1", "seed"),
+        ("--counter-bits=32", "bits"),
+    ],
 )
 def test_a_mismatch_is_named_and_cannot_be_forced(lakar, shards, option, named):
     lakar("save", option, "-o", "odd.lk", "b.log")
@@ -138,7 +143,12 @@ def test_a_log_beside_a_file_is_counted_with_its_sizes(lakar, shards):
 def test_merge_takes_no_logs_and_no_damaged_files(lakar, write, shards):
     whole = Path("b.lk").read_bytes()
     assert "lakar save" in lakar.error("merge", "-o", "out.lk", "a.lk", "b.log")
-    for name, content in (("empty.lk", b""), ("cut.lk", whole[:-1]), ("text.lk", b"a\n"), ("cut", whole[:99])):
+    for name, content in (
+        ("empty.lk", b""),
+        ("cut.lk", whole[:-1]),
+        ("text.lk", b"a\n"),
+        ("cut", whole[:99]),
+    ):
         assert name in lakar.error("top", write(name, content))
         assert name in lakar.error("merge", "-o", "out.lk", "a.lk", name)
     assert not Path("out.lk").exists()

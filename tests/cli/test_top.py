@@ -103,8 +103,8 @@ def test_skipped_records_are_reported_with_the_first_line(lakar, write):
     log = write("a.log", [access_line("/a")] * 20 + ["garbage", access_line("/a")])
     result = lakar("top", "-f", "path", log)
     assert result.rows == [(21, "/a")]
-    assert "a.log:21" in result.err
-    assert "a.log:21" in lakar.error("top", "-f", "path", "--strict", log)
+    assert "a.log, line 21" in result.err
+    assert "a.log, line 21" in lakar.error("top", "-f", "path", "--strict", log)
 
 
 def test_real_access_log(lakar, samples):
