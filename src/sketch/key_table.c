@@ -79,7 +79,7 @@ lk_status lk__key_table_grow(key_table *table, table_size size) {
 lk_status lk__key_table_copy(key_table *out, const key_table *table) {
     key_table copy = empty_key_table(table->allocator);
     lk_status status = lk__key_table_grow(&copy, (table_size){table->arena_size, table->buckets});
-    if (!status && table->keys) {
+    if (table->keys && copy.arena && copy.refs) {
         memcpy(copy.arena, table->arena, table->end);
         memcpy(copy.refs, table->refs, table->buckets * BUCKET_SIZE);
         copy.end = table->end;

@@ -75,7 +75,7 @@ static bool survives(void *context, const record *entry) {
 static void raise_bar(lk_top *top, uint64_t heaviest_dropped) {
     uint64_t height = above_base(top, heaviest_dropped);
     uint64_t fair_share = top->total / top->shape.capacity;
-    uint64_t headroom = min_u64(height / 4, fair_share - min_u64(fair_share, heaviest_dropped));
+    uint64_t headroom = min_u64(height / 2, fair_share - min_u64(fair_share, heaviest_dropped));
     top->to_win = max_u64(top->to_win, max_u64(height + headroom, 1));
 }
 

@@ -72,6 +72,25 @@ static void bounds_hold_after_one_pass_and_a_reload(void **state) {
     for_each_stream(check_one_pass);
 }
 
+/* A caller's hashes stand in for keys crafted to share one bucket and one cell of the tail. */
+static void check_one_hash(const stream *s) {
+    stream crafted = *s;
+    uint64_t *hashes = zeroed(s->events, sizeof *hashes);
+    crafted.keys = (lk_keys){LK_KEYS_BYTES, s->bytes, s->events, hashes};
+    lk_top *top = fed(new_top(500, 500, 0), &crafted, 0, s->events);
+    lk_top *rehashed = reloaded(&lk__top_ops, top);
+    assert_bounds_hold(rehashed, s);
+    assert_ceiling_is_low(rehashed, 500);
+    lk_top_free(rehashed);
+    lk_top_free(top);
+    free(hashes);
+}
+
+static void promises_hold_when_all_keys_collide(void **state) {
+    (void)state;
+    for_each_stream(check_one_hash);
+}
+
 static void check_small_arena(const stream *s) {
     static const size_t key_bytes[] = {1, 50, 700};
     for (size_t i = 0; i < COUNT_OF(key_bytes); i++) {
@@ -444,6 +463,7 @@ static void a_loaded_table_takes_memory_for_its_entries(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bounds_hold_after_one_pass_and_a_reload),
+        cmocka_unit_test(promises_hold_when_all_keys_collide),
         cmocka_unit_test(bounds_hold_when_text_runs_out_first),
         cmocka_unit_test(bounds_hold_after_merges_in_any_order),
         cmocka_unit_test(every_kernel_and_split_gives_the_same_bytes),
