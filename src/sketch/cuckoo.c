@@ -114,30 +114,17 @@ void lk_cuckoo_may_contain_many(const lk_cuckoo *cuckoo, lk_keys keys, bool *out
     PICK_KERNEL(cuckoo)->may_contain_many(cuckoo, keys, out);
 }
 
-static lk_status remove_hash(lk_cuckoo *cuckoo, uint64_t hash) {
-    lk_cuckoo_position position = position_of_hash(cuckoo->table, hash);
-    return lk__cuckoo_take(cuckoo, (cuckoo_entry){position.buckets[0], position.fingerprint});
-}
-
 lk_status lk_cuckoo_remove(lk_cuckoo *cuckoo, const void *key, size_t size) {
-    return remove_hash(cuckoo, lk_hash(key, size, cuckoo->seed));
+    return PICK_KERNEL(cuckoo)->remove(cuckoo, lk_hash(key, size, cuckoo->seed));
 }
 
 lk_status lk_cuckoo_remove_int(lk_cuckoo *cuckoo, uint64_t key) {
-    return remove_hash(cuckoo, lk_hash_int(key, cuckoo->seed));
+    return PICK_KERNEL(cuckoo)->remove(cuckoo, lk_hash_int(key, cuckoo->seed));
 }
 
 lk_status lk_cuckoo_remove_many(lk_cuckoo *cuckoo, lk_keys keys, size_t *removed) {
-    uint64_t scratch[BATCH_MAX];
-    lk_status status = LK_OK;
-    size_t count = 0;
-    while (count < keys.count && !status) {
-        lk_keys run = batch_at(keys, NULL, count, cuckoo->seed, scratch).keys;
-        for (size_t i = 0; i < run.count && !status; i++) {
-            status = remove_hash(cuckoo, run.hashes[i]);
-            count += !status;
-        }
-    }
+    lk_status status;
+    size_t count = PICK_KERNEL(cuckoo)->remove_many(cuckoo, keys, &status);
     if (removed) *removed = count;
     return status;
 }
@@ -152,11 +139,7 @@ static lk_status check_match(const lk_cuckoo *a, const lk_cuckoo *b, lk_error *w
 }
 
 static lk_status insert_all(lk_cuckoo *into, const lk_cuckoo *from, lk_error *why) {
-    uint64_t refused = 0;
-    cuckoo_place cursor = {0};
-    /* After one refusal the merge is lost, and the count is not worth a long search per entry. */
-    for (cuckoo_entry entry; next_entry(from, &cursor, &entry);)
-        refused += !lk__cuckoo_insert(into, entry, refused == 0);
+    uint64_t refused = PICK_KERNEL(cuckoo)->insert_all(into, from);
     if (!refused) return LK_OK;
     lk__explain(why,
                 "%" PRIu64 " entries did not fit the cuckoo filter of capacity %" PRIu64
@@ -166,20 +149,20 @@ static lk_status insert_all(lk_cuckoo *into, const lk_cuckoo *from, lk_error *wh
     return LK_EFULL;
 }
 
+static uint64_t max_count(const lk_cuckoo *cuckoo) {
+    return slot_mask(cuckoo->table) >> cuckoo->shape.fingerprint_bits;
+}
+
 static lk_status take_all(lk_cuckoo *from, const lk_cuckoo *part, lk_error *why) {
-    cuckoo_place cursor = {0};
-    for (cuckoo_entry entry; next_entry(part, &cursor, &entry);) {
-        lk_status status = lk__cuckoo_take(from, entry);
-        if (status == LK_ESATURATED)
-            return refuse(why, status,
-                          "the cuckoo filter cannot forget a key that it saw more than %" PRIu64
-                          " times: its count is saturated",
-                          lk_cuckoo_describe(from).max_count);
-        if (status)
-            return refuse(why, status,
-                          "a key to be removed is not in the cuckoo filter, or not that often");
-    }
-    return LK_OK;
+    lk_status status = PICK_KERNEL(cuckoo)->take_all(from, part);
+    if (!status) return LK_OK;
+    if (status == LK_EABSENT)
+        return refuse(why, status,
+                      "a key to be removed is not in the cuckoo filter, or not that often");
+    return refuse(why, status,
+                  "the cuckoo filter cannot forget a key that it saw more than %" PRIu64
+                  " times: its count is saturated",
+                  max_count(from));
 }
 
 typedef lk_status change_fn(lk_cuckoo *copy, const lk_cuckoo *other, lk_error *why);
@@ -233,7 +216,7 @@ lk_cuckoo_info lk_cuckoo_describe(const lk_cuckoo *cuckoo) {
                            .buckets = shape.buckets,
                            .slots = shape.buckets * BUCKET_SLOTS,
                            .entries = cuckoo->entries,
-                           .max_count = slot_mask(cuckoo->table) >> shape.fingerprint_bits,
+                           .max_count = max_count(cuckoo),
                            .fingerprint_bits = shape.fingerprint_bits};
     info.current_fp_rate =
         rate_at((double)info.entries / (double)info.slots, info.fingerprint_bits);

@@ -1,7 +1,7 @@
 /* A cuckoo filter's bytes in a file (docs/format/cuckoo.md): the table as it is or, while fewer
  * than one slot in four is used, a list of its entries; then the stash. Entries keep their places,
  * so a load cannot run out of room and the filter goes on exactly as the original would. */
-#include "sketch/cuckoo_table.h"
+#include "sketch/kernels/cuckoo.h"
 
 static bool is_sparse(cuckoo_shape shape, uint64_t in_table) {
     return in_table < shape.buckets;
@@ -82,19 +82,6 @@ static bool read_stash(lk_cuckoo *cuckoo, reader *in) {
     return true;
 }
 
-/* Whether a search from its lower bucket ends at each entry. It does not if two entries stand for
- * the same keys, or if the stash names the higher bucket. */
-static bool finds_every_entry(const lk_cuckoo *cuckoo) {
-    cuckoo_place cursor = {0}, found;
-    for (cuckoo_entry entry; next_entry(cuckoo, &cursor, &entry);) {
-        entry.bucket = min_u64(entry.bucket, other_bucket(cuckoo->table, entry.bucket, entry.slot));
-        lk_cuckoo_position position = position_of_entry(cuckoo->table, entry);
-        if (!lk__cuckoo_find(cuckoo, &position, &found)) return false;
-        if (found.bucket != cursor.bucket || found.index + 1 != cursor.index) return false;
-    }
-    return true;
-}
-
 static bool is_valid(cuckoo_shape shape) {
     return shape.fingerprint_bits >= MIN_FINGERPRINT_BITS && shape.slot_bytes <= MAX_SLOT_BYTES &&
            shape.fingerprint_bits + MIN_REPEAT_BITS <= 8 * shape.slot_bytes &&
@@ -117,7 +104,7 @@ lk_status lk__cuckoo_decode(void **out, reader *in, const lk_options *options) {
     lk_status status = lk__cuckoo_allocate(&cuckoo, shape, options);
     if (status) return status;
     bool read = sparse ? read_list(cuckoo->table, in_table, in) : read_table(cuckoo, in_table, in);
-    if (!read || !read_stash(cuckoo, in) || !finds_every_entry(cuckoo)) {
+    if (!read || !read_stash(cuckoo, in) || !PICK_KERNEL(cuckoo)->finds_every_entry(cuckoo)) {
         lk_cuckoo_free(cuckoo);
         return LK_ECORRUPT;
     }

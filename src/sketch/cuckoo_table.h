@@ -28,9 +28,6 @@ enum {
     STASH_MAX = 16
 };
 
-/* A 1 in each head. */
-#define EACH_HEAD UINT64_C(0x0001000100010001)
-
 typedef struct {
     filter_request request;
     uint64_t buckets;
@@ -121,7 +118,7 @@ static inline bool is_full(uint64_t heads) {
 }
 
 static inline unsigned slots_used(uint64_t heads) {
-    return heads ? (unsigned)(63 - __builtin_clzll(heads)) / HEAD_BITS + 1 : 0;
+    return (unsigned)(63 - __builtin_clzll(heads | 1)) / HEAD_BITS + (heads != 0);
 }
 
 static inline uint8_t *tail_at(cuckoo_table table, uint8_t *bucket, unsigned index) {
@@ -138,19 +135,12 @@ static inline uint64_t get_slot(cuckoo_table table, uint64_t bucket, unsigned in
 
 static inline void set_slot(cuckoo_table table, uint64_t bucket, unsigned index, uint64_t slot) {
     uint8_t *bytes = bucket_at(table, bucket);
-    uint16_t head = (uint16_t)slot;
-    memcpy(bytes + index * HEAD_BYTES, &head, sizeof head);
+    /* A whole word: the CPU cannot forward a narrower store to the next load of the heads. */
+    unsigned shift = index * HEAD_BITS;
+    store_word(bytes, (load_word(bytes) & ~(UINT64_C(0xffff) << shift)) | (slot & 0xffff) << shift);
     if (table.slot_bytes == HEAD_BYTES) return;
     uint8_t *tail = tail_at(table, bytes, index);
     store_word(tail, (load_word(tail) & ~(slot_mask(table) >> HEAD_BITS)) | slot >> HEAD_BITS);
-}
-
-/* Zero if no head agrees with the fingerprint. Otherwise its lowest bit lies in the first that
- * does; higher bits may be borrows. */
-static inline uint64_t matching_heads(cuckoo_table table, uint64_t heads, uint64_t fingerprint) {
-    uint64_t differences =
-        (heads ^ (fingerprint & 0xffff) * EACH_HEAD) & head_mask(table) * EACH_HEAD;
-    return (differences - EACH_HEAD) & ~differences & EACH_HEAD << (HEAD_BITS - 1);
 }
 
 /* Positions */
@@ -173,7 +163,7 @@ static inline lk_cuckoo_position position_of_hash(cuckoo_table table, uint64_t h
     return position_of_entry(table, (cuckoo_entry){scale_to(hash, table.buckets), fingerprint});
 }
 
-/* Entries (cuckoo_entries.c) */
+/* Entries */
 
 /* Where an entry lies: a slot of a bucket, or of the stash. */
 typedef struct {
@@ -182,22 +172,6 @@ typedef struct {
 } cuckoo_place;
 
 #define IN_STASH UINT64_MAX
-
-static inline uint64_t slot_at(const lk_cuckoo *cuckoo, cuckoo_place place) {
-    if (place.bucket == IN_STASH) return cuckoo->stash[place.index].slot;
-    return get_slot(cuckoo->table, place.bucket, place.index);
-}
-
-/* Searches the first bucket, the second and the stash, in that order. */
-bool lk__cuckoo_find(const lk_cuckoo *cuckoo, const lk_cuckoo_position *position,
-                     cuckoo_place *out);
-
-/* Adds the entry, or its count to the one that is there. False, and nothing changed, if there is no
- * room. Without `may_move`, only the entry's own buckets and the stash are tried. */
-bool lk__cuckoo_insert(lk_cuckoo *cuckoo, cuckoo_entry entry, bool may_move);
-
-/* Takes the entry's count off the one that is there. LK_EABSENT, LK_ESATURATED. */
-lk_status lk__cuckoo_take(lk_cuckoo *cuckoo, cuckoo_entry entry);
 
 /* Visits the table in order, then the stash. Start from a zeroed cursor. */
 static inline bool next_entry(const lk_cuckoo *cuckoo, cuckoo_place *cursor, cuckoo_entry *out) {

@@ -1,7 +1,7 @@
 /* The Bloom filter's loops, over two primitives: set a hash's bits in a block, and test them. */
 #include "sketch/kernels/bloom.h"
 
-#include "sketch/batch.h"
+#include "sketch/kernels/pipeline.h"
 
 #ifdef __AVX2__
 #include <immintrin.h>
@@ -36,41 +36,90 @@ static inline bool block_has(const bloom_block *block, uint64_t hash) {
 }
 #endif
 
-static inline bloom_block *block_of(const lk_bloom *bloom, uint64_t hash) {
-    return bloom->table + scale_to(hash, bloom->shape.blocks);
+/* A key's blocks, each with the hash that picks its bits. */
+typedef struct {
+    bloom_block *block;
+    uint64_t hash;
+} probe;
+
+typedef struct {
+    bloom_block *table;
+    uint64_t blocks;
+    unsigned per_key;
+    probe *probes; /* per_key for each lane */
+    bool *out;
+} job;
+
+INLINED void fetch(void *context, size_t lane, uint64_t hash) {
+    const job *work = context;
+    for (unsigned i = 0; i < work->per_key; i++, hash = remix(hash)) {
+        bloom_block *block = work->table + scale_to(hash, work->blocks);
+        __builtin_prefetch(block);
+        work->probes[lane * work->per_key + i] = (probe){block, hash};
+    }
+}
+
+INLINED bool set_bits(void *context, size_t lane, size_t index) {
+    (void)index;
+    const job *work = context;
+    const probe *probes = work->probes + lane * work->per_key;
+    for (unsigned i = 0; i < work->per_key; i++) block_set(probes[i].block, probes[i].hash);
+    return true;
+}
+
+INLINED bool test_bits(void *context, size_t lane, size_t index) {
+    const job *work = context;
+    const probe *probes = work->probes + lane * work->per_key;
+    bool found = true;
+    for (unsigned i = 0; i < work->per_key; i++)
+        found &= block_has(probes[i].block, probes[i].hash);
+    work->out[index] = found;
+    return true;
+}
+
+INLINED void run_one(const lk_bloom *bloom, uint64_t hash, apply_fn *apply, bool *out) {
+    for (unsigned i = 0;; hash = remix(hash)) {
+        probe one;
+        job work = {bloom->table, bloom->shape.blocks, 1, &one, out};
+        fetch(&work, 0, hash);
+        apply(&work, 0, 0);
+        if (++i == bloom->shape.blocks_per_key || !*out) return;
+    }
+}
+
+INLINED void run_with(const lk_bloom *bloom, unsigned per_key, lk_keys keys, apply_fn *apply,
+                      bool *out) {
+    probe probes[PIPELINE_DEPTH * BLOOM_MAX_BLOCKS_PER_KEY];
+    job work = {bloom->table, bloom->shape.blocks, per_key, probes, out};
+    run_pipeline(keys, bloom->seed, &work, fetch, apply);
+}
+
+/* A loop for each number of blocks. */
+INLINED void run_many(const lk_bloom *bloom, lk_keys keys, apply_fn *apply, bool *out) {
+    switch (bloom->shape.blocks_per_key) {
+    case 1: run_with(bloom, 1, keys, apply, out); break;
+    case 2: run_with(bloom, 2, keys, apply, out); break;
+    default: run_with(bloom, BLOOM_MAX_BLOCKS_PER_KEY, keys, apply, out);
+    }
 }
 
 static void add(lk_bloom *bloom, uint64_t hash) {
-    block_set(block_of(bloom, hash), hash);
-    for (unsigned i = 1; i < bloom->shape.blocks_per_key; i++) {
-        hash = remix(hash);
-        block_set(block_of(bloom, hash), hash);
-    }
+    bool go_on = true;
+    run_one(bloom, hash, set_bits, &go_on);
 }
 
 static bool may_contain(const lk_bloom *bloom, uint64_t hash) {
-    bool found = block_has(block_of(bloom, hash), hash);
-    for (unsigned i = 1; i < bloom->shape.blocks_per_key && found; i++) {
-        hash = remix(hash);
-        found = block_has(block_of(bloom, hash), hash);
-    }
+    bool found;
+    run_one(bloom, hash, test_bits, &found);
     return found;
 }
 
 static void add_many(lk_bloom *bloom, lk_keys keys) {
-    uint64_t scratch[BATCH_MAX];
-    for (size_t start = 0; start < keys.count; start += BATCH_MAX) {
-        lk_keys run = batch_at(keys, NULL, start, bloom->seed, scratch).keys;
-        for (size_t i = 0; i < run.count; i++) add(bloom, run.hashes[i]);
-    }
+    run_many(bloom, keys, set_bits, NULL);
 }
 
 static void may_contain_many(const lk_bloom *bloom, lk_keys keys, bool *out) {
-    uint64_t scratch[BATCH_MAX];
-    for (size_t start = 0; start < keys.count; start += BATCH_MAX) {
-        lk_keys run = batch_at(keys, NULL, start, bloom->seed, scratch).keys;
-        for (size_t i = 0; i < run.count; i++) out[start + i] = may_contain(bloom, run.hashes[i]);
-    }
+    run_many(bloom, keys, test_bits, out);
 }
 
 static inline void combine(lk_bloom *into, const lk_bloom *from, bool either) {

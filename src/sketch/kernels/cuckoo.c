@@ -1,36 +1,182 @@
-/* The cuckoo filter's loops. */
+/* The cuckoo filter's loops: over a batch of keys, and over the entries of another filter. */
 #include "sketch/kernels/cuckoo.h"
 
-#include "sketch/batch.h"
+#include "sketch/kernels/cuckoo_entries.h"
+
+typedef struct {
+    lk_cuckoo *cuckoo;
+    cuckoo_table table;
+    lk_cuckoo_position *positions; /* one for each lane */
+    bool *found;                   /* the answers to a query */
+    lk_status *status;             /* of a removal */
+} job;
+
+INLINED void prefetch_buckets(cuckoo_table table, const lk_cuckoo_position *position) {
+    for (int side = 0; side < 2; side++) {
+        const uint8_t *bucket = bucket_at(table, position->buckets[side]);
+        __builtin_prefetch(bucket);
+        /* A wider bucket may lie across two cache lines. */
+        if (table.slot_bytes > HEAD_BYTES)
+            __builtin_prefetch(bucket + BUCKET_SLOTS * table.slot_bytes + 5);
+    }
+}
+
+INLINED void fetch(void *context, size_t lane, uint64_t hash) {
+    const job *work = context;
+    lk_cuckoo_position position = position_of_hash(work->table, hash);
+    prefetch_buckets(work->table, &position);
+    work->positions[lane] = position;
+}
+
+INLINED bool add_key(void *context, size_t lane, size_t index) {
+    (void)index;
+    const job *work = context;
+    const lk_cuckoo_position *position = &work->positions[lane];
+    return insert(work->cuckoo, work->table, position, position->fingerprint, true);
+}
+
+INLINED bool remove_key(void *context, size_t lane, size_t index) {
+    (void)index;
+    const job *work = context;
+    const lk_cuckoo_position *position = &work->positions[lane];
+    *work->status = take(work->cuckoo, work->table, position, position->fingerprint);
+    return *work->status == LK_OK;
+}
+
+INLINED bool find_key(void *context, size_t lane, size_t index) {
+    const job *work = context;
+    cuckoo_place place;
+    work->found[index] = find(work->cuckoo, work->table, &work->positions[lane], &place);
+    return true;
+}
+
+/* Whether the heads alone settle a query, which then needs no branch on its answer. */
+static bool heads_suffice(const lk_cuckoo *cuckoo) {
+    return cuckoo->shape.fingerprint_bits <= HEAD_BITS && !cuckoo->stashed;
+}
+
+INLINED bool match_heads(void *context, size_t lane, size_t index) {
+    const job *work = context;
+    work->found[index] = matching_heads(work->table, &work->positions[lane]);
+    return true;
+}
+
+INLINED bool run_one(job work, uint64_t hash, apply_fn *apply) {
+    work.table = work.cuckoo->table;
+    lk_cuckoo_position position = position_of_hash(work.table, hash);
+    work.positions = &position;
+    if (work.table.slot_bytes != HEAD_BYTES) return apply(&work, 0, 0);
+    work.table = as_narrow(work.table);
+    return apply(&work, 0, 0);
+}
+
+/* One loop for 16-bit slots, the usual case, and one for the rest. */
+INLINED size_t run_many(job work, lk_keys keys, apply_fn *apply) {
+    lk_cuckoo_position positions[PIPELINE_DEPTH];
+    work.table = work.cuckoo->table;
+    work.positions = positions;
+    uint64_t seed = work.cuckoo->seed;
+    if (work.table.slot_bytes != HEAD_BYTES) return run_pipeline(keys, seed, &work, fetch, apply);
+    work.table = as_narrow(work.table);
+    return run_pipeline(keys, seed, &work, fetch, apply);
+}
 
 static bool add(lk_cuckoo *cuckoo, uint64_t hash) {
-    lk_cuckoo_position position = position_of_hash(cuckoo->table, hash);
-    return lk__cuckoo_insert(cuckoo, (cuckoo_entry){position.buckets[0], position.fingerprint},
-                             true);
+    return run_one((job){.cuckoo = cuckoo}, hash, add_key);
 }
 
 static bool may_contain(const lk_cuckoo *cuckoo, uint64_t hash) {
     lk_cuckoo_position position = position_of_hash(cuckoo->table, hash);
+    if (heads_suffice(cuckoo)) return matching_heads(cuckoo->table, &position);
     cuckoo_place place;
-    return lk__cuckoo_find(cuckoo, &position, &place);
+    return find(cuckoo, cuckoo->table, &position, &place);
+}
+
+static lk_status remove_one(lk_cuckoo *cuckoo, uint64_t hash) {
+    lk_status status;
+    run_one((job){.cuckoo = cuckoo, .status = &status}, hash, remove_key);
+    return status;
 }
 
 static size_t add_many(lk_cuckoo *cuckoo, lk_keys keys) {
-    uint64_t scratch[BATCH_MAX];
-    for (size_t start = 0; start < keys.count; start += BATCH_MAX) {
-        lk_keys run = batch_at(keys, NULL, start, cuckoo->seed, scratch).keys;
-        for (size_t i = 0; i < run.count; i++)
-            if (!add(cuckoo, run.hashes[i])) return start + i;
-    }
-    return keys.count;
+    return run_many((job){.cuckoo = cuckoo}, keys, add_key);
 }
 
 static void may_contain_many(const lk_cuckoo *cuckoo, lk_keys keys, bool *out) {
-    uint64_t scratch[BATCH_MAX];
-    for (size_t start = 0; start < keys.count; start += BATCH_MAX) {
-        lk_keys run = batch_at(keys, NULL, start, cuckoo->seed, scratch).keys;
-        for (size_t i = 0; i < run.count; i++) out[start + i] = may_contain(cuckoo, run.hashes[i]);
-    }
+    job work = {.cuckoo = (lk_cuckoo *)cuckoo, .found = out};
+    if (heads_suffice(cuckoo))
+        run_many(work, keys, match_heads);
+    else
+        run_many(work, keys, find_key);
 }
 
-const cuckoo_kernel THIS_KERNEL(cuckoo) = {add, may_contain, add_many, may_contain_many};
+static size_t remove_many(lk_cuckoo *cuckoo, lk_keys keys, lk_status *status) {
+    *status = LK_OK;
+    return run_many((job){.cuckoo = cuckoo, .status = status}, keys, remove_key);
+}
+
+typedef struct {
+    cuckoo_place place;
+    uint64_t slot;
+    lk_cuckoo_position position;
+} located_entry;
+
+/* Reads on through `source`, and asks for each entry's buckets in `target`. Returns how many. */
+static unsigned gather(const lk_cuckoo *source, cuckoo_place *cursor, cuckoo_table target,
+                       located_entry out[PIPELINE_DEPTH]) {
+    unsigned count = 0;
+    cuckoo_place at = *cursor;
+    for (cuckoo_entry entry; count < PIPELINE_DEPTH && next_entry(source, &at, &entry); count++) {
+        out[count] = (located_entry){
+            {at.bucket, at.index - 1}, entry.slot, position_of_entry(target, entry)};
+        prefetch_buckets(target, &out[count].position);
+    }
+    *cursor = at;
+    return count;
+}
+
+static uint64_t insert_all(lk_cuckoo *into, const lk_cuckoo *from) {
+    cuckoo_table table = into->table;
+    cuckoo_place cursor = {0};
+    located_entry entries[PIPELINE_DEPTH];
+    uint64_t refused = 0;
+    /* After one refusal the merge is lost, and the count is not worth a long search per entry. */
+    for (unsigned count; (count = gather(from, &cursor, table, entries));)
+        for (const located_entry *entry = entries; entry < entries + count; entry++)
+            refused += !insert(into, table, &entry->position, entry->slot, refused == 0);
+    return refused;
+}
+
+static lk_status take_all(lk_cuckoo *from, const lk_cuckoo *part) {
+    cuckoo_table table = from->table;
+    cuckoo_place cursor = {0};
+    located_entry entries[PIPELINE_DEPTH];
+    lk_status status = LK_OK;
+    for (unsigned count; !status && (count = gather(part, &cursor, table, entries));)
+        for (const located_entry *entry = entries; !status && entry < entries + count; entry++)
+            status = take(from, table, &entry->position, entry->slot);
+    return status;
+}
+
+/* Searched from the same bucket, two entries for the same keys cannot both be found. */
+static bool finds_every_entry(const lk_cuckoo *cuckoo) {
+    cuckoo_table table = cuckoo->table;
+    cuckoo_place cursor = {0}, found;
+    located_entry entries[PIPELINE_DEPTH];
+    for (unsigned count; (count = gather(cuckoo, &cursor, table, entries));) {
+        for (const located_entry *entry = entries; entry < entries + count; entry++) {
+            const uint64_t *buckets = entry->position.buckets;
+            lk_cuckoo_position ordered = {
+                {buckets[buckets[1] < buckets[0]], buckets[buckets[1] >= buckets[0]]},
+                entry->position.fingerprint};
+            if (!find(cuckoo, table, &ordered, &found)) return false;
+            if (found.bucket != entry->place.bucket || found.index != entry->place.index)
+                return false;
+        }
+    }
+    return true;
+}
+
+const cuckoo_kernel THIS_KERNEL(cuckoo) = {add,        may_contain,      remove_one,
+                                           add_many,   may_contain_many, remove_many,
+                                           insert_all, take_all,         finds_every_entry};
