@@ -29,13 +29,14 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 set(LAKAR_FLAGS_avx2 -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mpclmul)
 
-# Compiles ./kernels/*.c once per kernel, with KERNEL defined as its name, and sets `objects`.
+# Compiles ./kernels/*.c and any further sources once per kernel, with KERNEL defined as its name,
+# and sets `objects`.
 function(lakar_compile_kernels prefix objects)
   file(GLOB sources CONFIGURE_DEPENDS kernels/*.c)
   set(all)
   if(sources)
     foreach(kernel IN LISTS LAKAR_KERNELS)
-      add_library(${prefix}_${kernel} OBJECT ${sources})
+      add_library(${prefix}_${kernel} OBJECT ${sources} ${ARGN})
       target_compile_definitions(${prefix}_${kernel} PRIVATE KERNEL=${kernel})
       target_compile_options(${prefix}_${kernel} PRIVATE ${LAKAR_FLAGS_${kernel}})
       target_include_directories(${prefix}_${kernel}

@@ -9,13 +9,17 @@ find_library(ARCHIVE_LIBRARY NAMES libarchive.a archive REQUIRED)
 pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libzstd liblzma liblz4 zlib)
 find_package(BZip2 REQUIRED)
 
+# Packing a span's two words into a vector stalls on the stores that have just written them.
+add_compile_options(-fno-tree-slp-vectorize)
+
+# These formats spend their time in the inline searches of text.h, so each kernel has its own copy.
+file(GLOB tuned formats/access.c formats/alb.c formats/logfmt.c formats/syslog.c)
 file(GLOB sources CONFIGURE_DEPENDS *.c formats/*.c formats/*.cpp streams/*.c)
-lakar_compile_kernels(lakar_ingest kernel_objects)
+list(REMOVE_ITEM sources ${tuned})
+lakar_compile_kernels(lakar_ingest kernel_objects ${tuned})
 add_library(lakar_ingest STATIC ${sources} ${kernel_objects})
 target_include_directories(lakar_ingest SYSTEM PRIVATE ${ARCHIVE_INCLUDE_DIR})
 target_link_libraries(lakar_ingest
                       PUBLIC lakar_base
                       PRIVATE PkgConfig::INGEST simdjson::simdjson ${ARCHIVE_LIBRARY}
                               PkgConfig::CODECS BZip2::BZip2)
-# Packing a span's two words into a vector stalls on the stores that have just written them.
-target_compile_options(lakar_ingest PRIVATE -fno-tree-slp-vectorize)

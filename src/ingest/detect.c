@@ -16,7 +16,7 @@ typedef struct {
 void sample_take(sample *out, lk_key text, bool whole) {
     bool bare_returns = !memchr(text.data, '\n', text.size) && memchr(text.data, '\r', text.size);
     dialect lines = {.newline = bare_returns ? '\r' : '\n'};
-    const split_kernel *kernel = chosen_split_kernel();
+    const split_kernel *kernel = PICK_KERNEL(split);
     if (!whole) text.size = kernel->whole_records(text, lines);
     out->text = text;
     out->newline = lines.newline;
@@ -115,9 +115,9 @@ static bool detect_by_votes(layout *plan, const sample *start, name_list *names,
     const query *wanted = plan->query;
     candidate list[CANDIDATE_LIMIT];
     size_t count = 0, majority = start->count / 2 + 1;
-    for (const format *const *kind = all_formats; *kind; kind++)
-        if ((*kind)->recognises)
-            count = enter(list, count, (candidate){*kind, votes_for(*kind, start)});
+    const format *kind;
+    for (size_t i = 0; (kind = format_at(i)); i++)
+        if (kind->recognises) count = enter(list, count, (candidate){kind, votes_for(kind, start)});
     bool covered = false;
     if (!try_candidates(list, count, majority, plan, start, names, &covered, why)) return false;
     if (covered) return true;

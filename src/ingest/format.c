@@ -2,9 +2,17 @@
 
 const flaw no_record = {FLAW_NO_RECORD, ""};
 
-const format *const all_formats[] = {
-    &w3c_format,    &json_format, &alb_format, &access_format, &syslog_format,
-    &logfmt_format, &csv_format,  &tsv_format, &fields_format, NULL};
+/* It has no names, and so never anything of its own to extract. */
+const format fields_format = {.name = "fields", .title = "plain lines"};
+
+const format *format_at(size_t index) {
+    const format *const all[] = {&w3c_format,         &json_format,
+                                 PICK_KERNEL(alb),    PICK_KERNEL(access),
+                                 PICK_KERNEL(syslog), PICK_KERNEL(logfmt),
+                                 &csv_format,         &tsv_format,
+                                 &fields_format,      NULL};
+    return all[index];
+}
 
 static const char *const other_spellings[][2] = {
     {"apache", "access"},  {"nginx", "access"}, {"common", "access"}, {"combined", "access"},
@@ -17,12 +25,12 @@ bool format_by_name(const char *name, const format **out, failure *why) {
     if (same_name(span_of(name), span_of("auto"))) return true;
     for (size_t i = 0; i < sizeof other_spellings / sizeof *other_spellings; i++)
         if (same_name(span_of(name), span_of(other_spellings[i][0]))) name = other_spellings[i][1];
-    for (size_t i = 0; all_formats[i]; i++)
-        if (same_name(span_of(name), span_of(all_formats[i]->name))) *out = all_formats[i];
+    for (size_t i = 0; format_at(i); i++)
+        if (same_name(span_of(name), span_of(format_at(i)->name))) *out = format_at(i);
     if (*out) return true;
     failure_format(why, "--format '%s' is unknown; choose from", name);
-    for (size_t i = 0; all_formats[i]; i++)
-        failure_format(why, "%s%s %s", why->message, i ? "," : "", all_formats[i]->name);
+    for (size_t i = 0; format_at(i); i++)
+        failure_format(why, "%s%s %s", why->message, i ? "," : "", format_at(i)->name);
     return false;
 }
 

@@ -78,20 +78,18 @@ typedef struct format {
     void (*extract)(layout *plan, rows *batch);
 } format;
 
-extern const format access_format, alb_format, csv_format, fields_format, json_format,
-    logfmt_format, regex_format, syslog_format, tsv_format, w3c_format;
+extern const format csv_format, fields_format, json_format, regex_format, tsv_format, w3c_format;
+extern const format access_portable, alb_portable, logfmt_portable, syslog_portable;
+extern const format access_avx2, alb_avx2, logfmt_avx2, syslog_avx2;
 
 /* Those that --format knows, up to NULL; the more particular come first. */
-extern const format *const all_formats[];
+const format *format_at(size_t index);
 
 bool format_by_name(const char *name, const format **out, failure *why);
 
 /* Names under which records keep their time, the likeliest first, up to NULL. */
 extern const char *const usual_time_names[];
 bool is_usual_time_name(lk_key name);
-
-/* Sets `plan->words`, whatever the format. */
-void extract_words(const layout *plan, rows *batch);
 
 static inline void set_flaw(const layout *plan, rows *batch, size_t row, const flaw *found) {
     batch->flaws[row] = found;
@@ -102,22 +100,36 @@ static inline void set_flaw(const layout *plan, rows *batch, size_t row, const f
 /* Sets the cell of each column in `needed`. */
 typedef const flaw *cell_parser(lk_key record, uint64_t needed, lk_key *cells, arena *memory);
 
+#define COLUMN(index) ((uint64_t)1 << (index))
+
 /* The `extract` of a format with fixed names. Inlined, so that `parse` is too. */
 ALWAYS_INLINE void extract_cells(const layout *plan, rows *batch, cell_parser *parse) {
-    lk_key cells[64] = {{0}};
+    lk_key cells[64] = {{0}}, *targets[FIELD_LIMIT];
+    const lk_key *sources[FIELD_LIMIT];
     const uint64_t needed = plan->needed;
     const unsigned wanted = plan->own.count;
+    for (unsigned i = 0; i < wanted; i++) {
+        sources[i] = &cells[plan->columns[plan->own.items[i]]];
+        targets[i] = batch->values[plan->own.items[i]];
+    }
     for (size_t row = 0, count = batch->count; row < count; row++) {
         const flaw *found = parse(batch->records[row], needed, cells, &batch->memory);
         batch->flaws[row] = found;
-        for (unsigned i = 0; i < wanted; i++) {
-            unsigned place = plan->own.items[i];
-            const lk_key *cell = &cells[plan->columns[place]];
-            batch->values[place][row] = (lk_key){found ? NULL : cell->data, cell->size};
-        }
+        for (unsigned i = 0; i < wanted; i++)
+            targets[i][row] = (lk_key){found ? NULL : sources[i]->data, sources[i]->size};
     }
 }
 
-#define COLUMN(index) ((uint64_t)1 << (index))
+/* The same if `column`, a constant, is all that is wanted: the compiler drops the other work. */
+ALWAYS_INLINE bool extract_only(const layout *plan, rows *batch, cell_parser *parse, int column) {
+    if (plan->own.count != 1 || plan->needed != COLUMN(column)) return false;
+    lk_key cells[64] = {{0}}, *values = batch->values[plan->own.items[0]];
+    for (size_t row = 0, count = batch->count; row < count; row++) {
+        const flaw *found = parse(batch->records[row], COLUMN(column), cells, &batch->memory);
+        batch->flaws[row] = found;
+        values[row] = found ? ABSENT : cells[column];
+    }
+    return true;
+}
 
 #endif

@@ -37,7 +37,7 @@ typedef enum { KEEP, DROP, FAIL } verdict;
 rows *rows_new(const query *wanted) {
     rows *batch = calloc(1, sizeof *batch);
     if (!batch) return NULL;
-    batch->kernel = chosen_split_kernel();
+    batch->kernel = PICK_KERNEL(split);
     if (!wanted->regex && wanted->filter_count == 0) return batch;
     batch->matcher = matcher_new();
     if (batch->matcher) return batch;
@@ -56,7 +56,11 @@ void rows_free(rows *batch) {
 void extract_fields(layout *plan, rows *batch) {
     arena_reset(&batch->memory);
     if (plan->own.count > 0) plan->format->extract(plan, batch);
-    extract_words(plan, batch);
+    for (unsigned i = 0; i < plan->words.count; i++) {
+        unsigned place = plan->words.items[i];
+        batch->kernel->words(batch->records, batch->count, plan->fields.items[place].number,
+                             plan->query->delimiter, batch->values[place]);
+    }
 }
 
 reader *reader_new(const query *wanted) {

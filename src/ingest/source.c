@@ -141,7 +141,7 @@ static bool map_block(source *in, dialect dialect, window *view, lk_key *block) 
     if (file->last - offset < BLOCK_SIZE + TEXT_PADDING) return false;
     const char *text = window_map(view, file->descriptor, offset, BLOCK_SIZE + TEXT_PADDING);
     if (!text) return false;
-    size_t size = chosen_split_kernel()->whole_records((lk_key){text, BLOCK_SIZE}, dialect);
+    size_t size = PICK_KERNEL(split)->whole_records((lk_key){text, BLOCK_SIZE}, dialect);
     if (size == 0) {
         window_unmap(view);
         return false;
@@ -176,7 +176,7 @@ static flow read_block(source *in, dialect dialect, window *view, lk_key *block,
         if (state == FLOW_FAILED) return state;
         *block = (lk_key){view->buffer, size};
         if (state == FLOW_END) return state;
-        block->size = chosen_split_kernel()->whole_records(*block, dialect);
+        block->size = PICK_KERNEL(split)->whole_records(*block, dialect);
         if (block->size > 0 || state == FLOW_IDLE) {
             bool kept = stream_unread(in->text, span(end_of(*block), view->buffer + size));
             return kept ? state : flow_failed(why, "out of memory");

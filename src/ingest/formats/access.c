@@ -115,7 +115,8 @@ ALWAYS_INLINE const flaw *parse_tail(const char *at, const char *end, uint64_t n
                                      lk_key *cells, arena *memory) {
     cells[STATUS] = take_word(&at, end);
     cells[BYTES] = at < end ? take_word(&at, end) : ABSENT;
-    cells[REFERER] = cells[AGENT] = ABSENT;
+    cells[REFERER] = ABSENT;
+    cells[AGENT] = ABSENT;
     for (int column = REFERER; column <= AGENT && needed >> column; column++) {
         if (at == end || *at != '"') break;
         bool escaped = false;
@@ -148,11 +149,13 @@ static bool recognises(lk_key line) {
 }
 
 static void extract(layout *plan, rows *batch) {
-    extract_cells(plan, batch, parse);
+    if (!extract_only(plan, batch, parse, PATH) && !extract_only(plan, batch, parse, IP) &&
+        !extract_only(plan, batch, parse, URL))
+        extract_cells(plan, batch, parse);
 }
 
-const format access_format = {.name = "access",
-                              .title = "Apache or nginx access log",
-                              .names = names,
-                              .recognises = recognises,
-                              .extract = extract};
+const format THIS_KERNEL(access) = {.name = "access",
+                                    .title = "Apache or nginx access log",
+                                    .names = names,
+                                    .recognises = recognises,
+                                    .extract = extract};

@@ -84,8 +84,8 @@ static void extract(layout *plan, rows *batch) {
     extract_cells(plan, batch, parse);
 }
 
-const format alb_format = {.name = "alb",
-                           .title = "AWS load balancer log",
-                           .names = names,
-                           .recognises = recognises,
-                           .extract = extract};
+const format THIS_KERNEL(alb) = {.name = "alb",
+                                 .title = "AWS load balancer log",
+                                 .names = names,
+                                 .recognises = recognises,
+                                 .extract = extract};

@@ -93,9 +93,9 @@ static void extract(layout *plan, rows *batch) {
         set_flaw(plan, batch, row, extract_row(plan, batch, row));
 }
 
-const format logfmt_format = {.name = "logfmt",
-                              .title = "logfmt",
-                              .names_vary = true,
-                              .recognises = recognises,
-                              .open = open,
-                              .extract = extract};
+const format THIS_KERNEL(logfmt) = {.name = "logfmt",
+                                    .title = "logfmt",
+                                    .names_vary = true,
+                                    .recognises = recognises,
+                                    .open = open,
+                                    .extract = extract};

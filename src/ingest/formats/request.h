@@ -7,7 +7,8 @@
 /* A URL may hold spaces and the protocol may be lacking. "-", or the noise of a TLS handshake sent
  * to the wrong port, has no parts. Returns the URL. */
 ALWAYS_INLINE lk_key split_request(lk_key request, lk_key *method, lk_key *protocol) {
-    *method = *protocol = ABSENT;
+    *method = ABSENT;
+    *protocol = ABSENT;
     if (!request.data) return ABSENT;
     const char *begin = begin_of(request), *end = end_of(request);
     const char *space = find_byte(begin, end, ' ');
@@ -24,7 +25,8 @@ ALWAYS_INLINE lk_key split_request(lk_key request, lk_key *method, lk_key *proto
 }
 
 ALWAYS_INLINE void split_url(lk_key url, lk_key *path, lk_key *query) {
-    *path = *query = ABSENT;
+    *path = ABSENT;
+    *query = ABSENT;
     if (!url.data) return;
     const char *end = end_of(url), *mark = find_byte(begin_of(url), end, '?');
     *path = span(begin_of(url), mark);

@@ -22,7 +22,8 @@ static const flaw not_syslog = {FLAW_MALFORMED, "no time and host at the start, 
 static const flaw open_data = {FLAW_MALFORMED, "the structured data lacks its closing bracket"};
 
 static const char *parse_priority(const char *at, const char *end, lk_key *cells) {
-    cells[FACILITY] = cells[SEVERITY] = ABSENT;
+    cells[FACILITY] = ABSENT;
+    cells[SEVERITY] = ABSENT;
     if (*at != '<') return at;
     const char *digit = at + 1;
     unsigned priority = 0;
@@ -84,7 +85,11 @@ static const flaw *parse_3164(const char *at, const char *end, lk_key *cells) {
     cells[TIME] = span(at, stop);
     const char *tag = at = stop + 1;
     lk_key word = take_word(&at, end);
-    cells[HOST] = cells[APP] = cells[PID] = cells[MSGID] = cells[DATA] = ABSENT;
+    cells[HOST] = ABSENT;
+    cells[APP] = ABSENT;
+    cells[PID] = ABSENT;
+    cells[MSGID] = ABSENT;
+    cells[DATA] = ABSENT;
     if (end_of(word)[-1] != ':') { /* a local sender leaves the host out */
         cells[HOST] = word;
         tag = at;
@@ -120,8 +125,8 @@ static void extract(layout *plan, rows *batch) {
     extract_cells(plan, batch, parse);
 }
 
-const format syslog_format = {.name = "syslog",
-                              .title = "syslog",
-                              .names = names,
-                              .recognises = recognises,
-                              .extract = extract};
+const format THIS_KERNEL(syslog) = {.name = "syslog",
+                                    .title = "syslog",
+                                    .names = names,
+                                    .recognises = recognises,
+                                    .extract = extract};

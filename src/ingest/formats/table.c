@@ -23,7 +23,7 @@ typedef struct {
 } survey;
 
 static void survey_rows(survey *out, lk_key text, dialect dialect) {
-    const split_kernel *kernel = chosen_split_kernel();
+    const split_kernel *kernel = PICK_KERNEL(split);
     lk_key records[RECORD_BATCH_MAX];
     splitter split = splitter_for(text, dialect);
     const char *previous_end = begin_of(text);
@@ -60,7 +60,7 @@ static size_t usual_width(const survey *seen) {
 
 static void list_names(lk_key header, dialect dialect, name_list *names) {
     uint32_t ends[COLUMN_LIMIT + STRIDE];
-    size_t count = chosen_split_kernel()->cells(header, dialect, ends, COLUMN_LIMIT).count;
+    size_t count = PICK_KERNEL(split)->cells(header, dialect, ends, COLUMN_LIMIT).count;
     for (size_t i = 0; i < count && i < COLUMN_LIMIT; i++) {
         lk_key name = cell_value(trimmed(raw_cell(header, ends, i)), dialect, &names->memory);
         if (name.data) names_append(names, trimmed(name));
@@ -99,7 +99,7 @@ typedef struct {
 
 static row_kinds kinds_in(lk_key row, dialect dialect) {
     uint32_t ends[SURVEYED_COLUMNS + STRIDE];
-    size_t count = chosen_split_kernel()->cells(row, dialect, ends, SURVEYED_COLUMNS).count;
+    size_t count = PICK_KERNEL(split)->cells(row, dialect, ends, SURVEYED_COLUMNS).count;
     row_kinds kinds = {0, 0};
     for (size_t i = 0; i < count && i < SURVEYED_COLUMNS; i++) {
         lk_key cell = raw_cell(row, ends, i);

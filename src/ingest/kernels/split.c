@@ -111,6 +111,44 @@ static cell_count cells(lk_key record, dialect dialect, uint32_t *ends, size_t w
     return (cell_count){count + 1, misplaced != 0};
 }
 
-#define TABLE_(kernel) split_##kernel
-#define TABLE(kernel) TABLE_(kernel)
-const split_kernel TABLE(KERNEL) = {records, whole_records, cells};
+/* Drops the lowest `*skip` bits, or as many as there are. */
+ALWAYS_INLINE uint64_t skip_bits(uint64_t mask, size_t *skip) {
+    for (; *skip > 0 && mask; --*skip) mask &= mask - 1;
+    return mask;
+}
+
+static lk_key nth_word(lk_key record, size_t number) {
+    const char *end = end_of(record);
+    size_t skip = number - 1;
+    uint64_t after_blank = 1;
+    for (const char *at = begin_of(record); at < end; at += STRIDE) {
+        uint64_t blanks = byte_mask(at, ' ') | byte_mask(at, '\t');
+        uint64_t starts = skip_bits(~blanks & (blanks << 1 | after_blank), &skip);
+        if (starts) {
+            at += __builtin_ctzll(starts);
+            return at < end ? span(at, find_either(at, end, ' ', '\t')) : ABSENT;
+        }
+        after_blank = blanks >> 63;
+    }
+    return ABSENT;
+}
+
+static lk_key nth_cell(lk_key record, size_t number, char delimiter) {
+    const char *at = begin_of(record), *end = end_of(record);
+    if (number == 1) return span(at, find_byte(at, end, delimiter));
+    for (size_t skip = number - 2; at < end; at += STRIDE) {
+        uint64_t delimiters = skip_bits(byte_mask(at, delimiter), &skip);
+        if (delimiters) {
+            at += __builtin_ctzll(delimiters);
+            return at < end ? span(at + 1, find_byte(at + 1, end, delimiter)) : ABSENT;
+        }
+    }
+    return ABSENT;
+}
+
+static void words(const lk_key *records, size_t count, size_t number, char delimiter, lk_key *out) {
+    for (size_t i = 0; i < count; i++)
+        out[i] = delimiter ? nth_cell(records[i], number, delimiter) : nth_word(records[i], number);
+}
+
+const split_kernel THIS_KERNEL(split) = {records, whole_records, cells, words};

@@ -2,6 +2,7 @@
 #ifndef LAKAR_INGEST_KERNELS_SPLIT_H
 #define LAKAR_INGEST_KERNELS_SPLIT_H
 
+#include "ingest/kernels/kernel.h"
 #include "ingest/quotes.h"
 #include "ingest/selection.h"
 
@@ -27,16 +28,12 @@ typedef struct {
     size_t (*whole_records)(lk_key text, dialect dialect);
     /* Lists where the first `wanted` cells end. `ends` has room for STRIDE more. */
     cell_count (*cells)(lk_key record, dialect dialect, uint32_t *ends, size_t wanted);
+    /* Field `number` of each record: between runs of blanks as in awk, or else delimiters as in
+     * cut. */
+    void (*words)(const lk_key *records, size_t count, size_t number, char delimiter, lk_key *out);
 } split_kernel;
 
 extern const split_kernel split_portable, split_avx2;
-
-static inline const split_kernel *chosen_split_kernel(void) {
-#ifdef LAKAR_HAS_AVX2_KERNEL
-    if (strcmp(lk_kernel(), "avx2") == 0) return &split_avx2;
-#endif
-    return &split_portable;
-}
 
 /* `text` starts at a record and is smaller than 4 GiB. */
 static inline splitter splitter_for(lk_key text, dialect dialect) {
