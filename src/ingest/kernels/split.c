@@ -2,17 +2,28 @@
  * masks become a list of offsets, and the offsets become spans. */
 #include "ingest/kernels/split.h"
 
-enum {
-    UNROLLED = 4,         /* offsets written per stride whether or not it has that many */
-    PREFETCH_AHEAD = 2048 /* the hardware's own prefetcher stops at each page's end */
-};
+/* The hardware's own prefetcher stops at each page's end. */
+enum { PREFETCH_AHEAD = 1024 };
 
-ALWAYS_INLINE size_t list_offsets(uint32_t *out, size_t base, uint64_t mask) {
-    size_t count = (size_t)__builtin_popcountll(mask), written = 0;
+/* Offsets written per stride, whether or not it has that many. */
+enum { FEW = 1, SOME = 4, MANY = 10 };
+
+/* Any value for 0. */
+ALWAYS_INLINE uint32_t lowest_bit(uint64_t mask) {
+#ifdef __BMI__
+    return (uint32_t)_tzcnt_u64(mask);
+#else
+    return (uint32_t)__builtin_ctzll(mask | (uint64_t)1 << 63);
+#endif
+}
+
+ALWAYS_INLINE size_t list_offsets(uint32_t *out, size_t base, uint64_t mask, int unrolled) {
+    size_t count = (size_t)__builtin_popcountll(mask);
     do {
-        for (int i = 0; i < UNROLLED; i++, mask &= mask - 1)
-            out[written++] = (uint32_t)base + (uint32_t)__builtin_ctzll(mask | (uint64_t)1 << 63);
-    } while (written < count);
+#pragma GCC unroll 10
+        for (int i = 0; i < unrolled; i++, mask &= mask - 1)
+            *out++ = (uint32_t)base + lowest_bit(mask);
+    } while (__builtin_expect(mask != 0, 0));
     return count;
 }
 
@@ -29,20 +40,27 @@ ALWAYS_INLINE uint64_t next_ends(splitter *state, bool quoted) {
     return ends & ~quoted_bytes(&state->quotes, at, separators, state->dialect.padded);
 }
 
-ALWAYS_INLINE size_t list_ends(splitter *shared, uint32_t *ends, bool quoted) {
+ALWAYS_INLINE size_t list_ends(splitter *shared, uint32_t *ends, bool quoted, int unrolled) {
     splitter state = *shared;
     size_t count = 0;
     for (; state.scanned < state.size && count < RECORD_BATCH_MAX - STRIDE; state.scanned += STRIDE)
-        count += list_offsets(ends + count, state.scanned, next_ends(&state, quoted));
+        count += list_offsets(ends + count, state.scanned, next_ends(&state, quoted), unrolled);
     if (state.scanned >= state.size) ends[count++] = (uint32_t)state.size;
     *shared = state;
     return count;
 }
 
+/* The lines so far tell how many to expect in a stride. */
+ALWAYS_INLINE size_t list_ends_as_fits(splitter *state, uint32_t *ends, bool quoted) {
+    if (state->lines * STRIDE * 3 / 2 < state->scanned) return list_ends(state, ends, quoted, FEW);
+    if (state->lines * STRIDE / SOME <= state->scanned) return list_ends(state, ends, quoted, SOME);
+    return list_ends(state, ends, quoted, MANY);
+}
+
 static size_t records(splitter *state, lk_key out[RECORD_BATCH_MAX]) {
-    uint32_t ends[RECORD_BATCH_MAX + UNROLLED];
-    size_t count =
-        state->dialect.quoted ? list_ends(state, ends, true) : list_ends(state, ends, false);
+    uint32_t ends[RECORD_BATCH_MAX + MANY];
+    size_t count = state->dialect.quoted ? list_ends_as_fits(state, ends, true)
+                                         : list_ends_as_fits(state, ends, false);
     const char *text = state->text;
     size_t start = state->start, kept = 0;
     for (size_t i = 0; i < count; i++) {
@@ -104,7 +122,7 @@ static cell_count cells(lk_key record, dialect dialect, uint32_t *ends, size_t w
             if (record.size - offset <= STRIDE) misplaced |= inside & (valid ^ valid >> 1);
             delimiters &= ~inside;
         }
-        count += count < wanted ? list_offsets(ends + count, offset, delimiters)
+        count += count < wanted ? list_offsets(ends + count, offset, delimiters, SOME)
                                 : (size_t)__builtin_popcountll(delimiters);
     }
     if (count < wanted) ends[count] = (uint32_t)record.size;
