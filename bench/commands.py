@@ -51,7 +51,8 @@ class Bench:
         return wanted
 
     def lakar(self, verb: str, *arguments: str | Path, piped_from: Path | None = None) -> Run:
-        run = run_json([self.program, verb, "--json", *arguments], piped_from)
+        output = [] if "-o" in arguments else ["--json"]
+        run = run_json([self.program, verb, *output, *arguments], piped_from)
         limit = TIMELINE_MEMORY_MIB if "--every" in arguments else MEMORY_MIB
         if run.peak_mib > limit:
             raise SystemExit(f"lakar {verb} took {run.peak_mib:.0f} MiB, more than {limit}")
@@ -129,16 +130,22 @@ def top_rows(bench: Bench, job: str, name: str, target: float, references: bool)
     queries = [partial(run_peer, "duckdb", reading.approximate_top()) for reading in readings(path)]
     ours, theirs = race([[way], queries], bench.rounds)
     truth = duckdb(readings(path)[0].top()).answer
-    if name == "uniform.keys":
+
+    def score(keys: Sequence[str]) -> str:
+        return f"{len(set(keys) & {key for key, _ in truth})} of the top {TOP}"
+
+    if name == "uniform.keys":  # no key stands out, so nothing in fixed memory finds the top
         keys = [row["key"] for row in ours.answer]
-        counts = dict(duckdb(readings(path)[0].counts(keys)).answer) if keys else {}
+        counts = dict(duckdb(readings(path)[0].counts(keys)).answer)
         check_bounds(job, ours.answer, lambda row: counts[row["key"]])
-        yield own_row(job, ours, f"{len(keys)} keys within their bounds")
+        yield own_row(job, ours, f"{score(keys)}, with true counts")
     else:
         check_top(job, ours.answer, truth)
+        if theirs.answer[0][0][0] != truth[0][0]:
+            disagree(job, f"approx_top_k has {theirs.answer}, GROUP BY {truth}")
         yield own_row(job, ours, "proven exact")
-    right = len(set(theirs.answer[0][0]) & {key for key, _ in truth})
-    yield peer_row("DuckDB approx_top_k", theirs, ours, f"{right} of {TOP} keys, no counts", target)
+    answer = f"{score(theirs.answer[0][0])}, no counts"
+    yield peer_row("DuckDB approx_top_k", theirs, ours, answer, target)
     if references:
         yield from reference_rows(job, path, ours)
 
