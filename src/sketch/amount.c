@@ -142,7 +142,8 @@ static lk_amount round_size(uint128 size, bool negative, bool grow, unsigned sca
     for (;; scale--) {
         uint64_t step = power_of_ten(LK_MAX_SCALE - scale);
         uint128 padded = size + (grow ? step - 1 : 0);
-        uint128 units = padded >> 64 ? padded / step : (uint64_t)padded / step;
+        uint128 units =
+            padded >> 64 ? padded / step : drop_places((uint64_t)padded, LK_MAX_SCALE - scale);
         if (units < LK_UNBOUNDED)
             return (lk_amount){(uint64_t)units, (uint8_t)scale, negative && units};
         if (scale == 0) return (lk_amount){grow ? LK_UNBOUNDED : LK_UNBOUNDED - 1, 0, negative};

@@ -15,10 +15,22 @@ static inline uint64_t power_of_ten(unsigned places) {
     return powers[places];
 }
 
+/* units / 10^places, as divisions by constants, which compile to multiplications. */
+static inline uint64_t drop_places(uint64_t units, unsigned places) {
+    if (places & 1) units /= 10;
+    if (places & 2) units /= 100;
+    return places & 4 ? units / 10000 : units;
+}
+
 /* Units of LK_UNBOUNDED give infinity. */
 static inline fixed fixed_of_units(uint64_t units, unsigned scale) {
     if (units == LK_UNBOUNDED) return FIXED_INFINITY;
     return (fixed)units * power_of_ten(LK_MAX_SCALE - scale);
+}
+
+/* For a lower bound: a count that reached the limit is at least just below it. */
+static inline fixed fixed_at_least(uint64_t units, unsigned scale) {
+    return fixed_of_units(units - (units == LK_UNBOUNDED), scale);
 }
 
 static inline fixed fixed_of(lk_amount amount) {

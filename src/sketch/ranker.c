@@ -4,6 +4,7 @@
 #include "sketch/ranker.h"
 
 #include "sketch/arithmetic.h"
+#include "sketch/key_list.h"
 #include "sketch/memory.h"
 
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 typedef struct {
     const lk_allocator *allocator;
     size_t size;
+    char *free_text;
     lk_row rows[];
 } ranking_block;
 
@@ -26,9 +28,7 @@ lk_answer lk__answer_of(const estimate *figure, unsigned scale) {
 
 static int order_of(fixed rank, lk_key key, const candidate *other) {
     if (rank != other->rank) return rank > other->rank ? -1 : 1;
-    size_t shared = min_u64(key.size, other->key.size);
-    int order = shared ? memcmp(key.data, other->key.data, shared) : 0;
-    return order ? order : (key.size > other->key.size) - (key.size < other->key.size);
+    return lk__compare_keys(key, other->key);
 }
 
 static int best_first(const void *a, const void *b) {
@@ -81,37 +81,50 @@ void lk__ranker_offer(ranker *ranking, const candidate *row) {
         ranking->rows[ranking->count++] = *row;
 }
 
-static lk_row *copy_rows(const ranker *ranking, unsigned scale) {
-    size_t size = sizeof(ranking_block) + ranking->count * sizeof(lk_row);
-    for (size_t i = 0; i < ranking->count; i++) size += ranking->rows[i].key.size;
-    ranking_block *block = allocate(ranking->allocator, size);
-    if (!block) return NULL;
-    block->allocator = ranking->allocator;
-    block->size = size;
-    char *text = (char *)(block->rows + ranking->count);
-    for (size_t i = 0; i < ranking->count; i++) {
-        const candidate *row = &ranking->rows[i];
-        if (row->key.size) memcpy(text, row->key.data, row->key.size);
-        block->rows[i] = (lk_row){{text, row->key.size}, lk__answer_of(&row->figure, scale)};
-        text += row->key.size;
-    }
-    return block->rows;
+static ranking_block *block_of(const lk_ranking *ranking) {
+    return (ranking_block *)((char *)ranking->rows - offsetof(ranking_block, rows));
+}
+
+lk_status lk__ranking_new(lk_ranking *out, const lk_allocator *allocator, size_t rows,
+                          size_t text) {
+    size_t size = sizeof(ranking_block) + rows * sizeof(lk_row) + text;
+    ranking_block *block = allocate(allocator, size);
+    if (!block) return LK_ENOMEM;
+    *block = (ranking_block){allocator, size, (char *)(block->rows + rows)};
+    *out = (lk_ranking){.rows = block->rows, .complete = true};
+    return LK_OK;
+}
+
+void lk__ranking_append(lk_ranking *ranking, lk_key key, lk_answer answer) {
+    ranking_block *block = block_of(ranking);
+    if (key.size) memcpy(block->free_text, key.data, key.size);
+    ranking->rows[ranking->count++] = (lk_row){{block->free_text, key.size}, answer};
+    block->free_text += key.size;
+}
+
+static lk_status copy_rows(const ranker *ranking, unsigned scale, lk_ranking *out) {
+    const candidate *rows = ranking->rows;
+    size_t text = 0;
+    for (size_t i = 0; i < ranking->count; i++) text += rows[i].key.size;
+    if (lk__ranking_new(out, ranking->allocator, ranking->count, text)) return LK_ENOMEM;
+    for (size_t i = 0; i < ranking->count; i++)
+        lk__ranking_append(out, rows[i].key, lk__answer_of(&rows[i].figure, scale));
+    out->complete = !ranking->leaves_out;
+    out->ceiling = lk__amount_above(ranking->ceiling, scale);
+    return LK_OK;
 }
 
 lk_status lk__ranker_finish(ranker *ranking, unsigned scale, lk_ranking *out) {
     keep_best(ranking, ranking->limit);
-    lk_row *rows = ranking->failed ? NULL : copy_rows(ranking, scale);
+    lk_status status = ranking->failed ? LK_ENOMEM : copy_rows(ranking, scale, out);
     release_candidates(ranking);
-    if (!rows) return LK_ENOMEM;
-    *out = (lk_ranking){rows, ranking->count, !ranking->leaves_out,
-                        lk__amount_above(ranking->ceiling, scale)};
-    return LK_OK;
+    return status;
 }
 
 void lk_ranking_free(lk_ranking *ranking) {
     if (!ranking) return;
     if (ranking->rows) {
-        ranking_block *block = (void *)((char *)ranking->rows - offsetof(ranking_block, rows));
+        ranking_block *block = block_of(ranking);
         release(block->allocator, block, block->size);
     }
     *ranking = (lk_ranking){0};

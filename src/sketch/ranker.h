@@ -53,4 +53,9 @@ void lk__ranker_leave_out(ranker *ranking, fixed upper);
 /* Rounds outwards to `scale` places and releases the ranker, also on LK_ENOMEM. */
 lk_status lk__ranker_finish(ranker *ranking, unsigned scale, lk_ranking *out);
 
+/* For rows that are in order already: an empty ranking with room for `rows` rows whose keys have
+ * `text` bytes in all, to which they are then appended. LK_ENOMEM. */
+lk_status lk__ranking_new(lk_ranking *out, const lk_allocator *allocator, size_t rows, size_t text);
+void lk__ranking_append(lk_ranking *ranking, lk_key key, lk_answer answer);
+
 #endif

@@ -5,6 +5,7 @@
 #ifndef LAKAR_SKETCH_SUMMARY_H
 #define LAKAR_SKETCH_SUMMARY_H
 
+#include "sketch/key_table.h"
 #include "sketch/part.h"
 #include "sketch/provenance.h"
 #include "sketch/ranker.h"
@@ -87,7 +88,16 @@ void lk__summary_estimate(const lk_summary *summary, lk_keys keys, estimate *out
  * no order, with a quick upper bound; keys are borrowed until the summary changes. */
 typedef void (*kept_key_fn)(void *context, lk_key key, fixed upper);
 void lk__summary_visit(const lk_summary *summary, kept_key_fn visit, void *context);
-bool lk__summary_keeps(const lk_summary *summary, lk_key key);
+
+/* The same keys, up to BATCH_MAX at a time. */
+typedef void (*kept_run_fn)(void *context, lk_keys keys);
+void lk__summary_visit_runs(const lk_summary *summary, kept_run_fn visit, void *context);
+
+/* For at most BATCH_MAX keys. */
+void lk__summary_keeps(const lk_summary *summary, lk_keys keys, bool *out);
+
+/* Where one sign keeps them; NULL if it has no such part. */
+const key_table *lk__summary_table(const lk_summary *summary, unsigned sign);
 
 /* False if every key is kept. Otherwise `out` bounds all the others. */
 bool lk__summary_unkept(const lk_summary *summary, estimate *out);

@@ -146,13 +146,6 @@ static bool exact_fits(const lk_summary *summary, unsigned scale, uint64_t units
            lk__summary_total(summary, !negative) * factor < LK_UNBOUNDED;
 }
 
-/* Divisions by constants, which compile to multiplications. */
-static inline uint64_t drop_places(uint64_t units, unsigned places) {
-    if (places & 1) units /= 10;
-    if (places & 2) units /= 100;
-    return places & 4 ? units / 10000 : units;
-}
-
 static inline unsigned places_needed(uint64_t units, unsigned scale) {
     for (; scale && units % 10 == 0; scale--) units /= 10;
     return scale;

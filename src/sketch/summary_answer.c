@@ -5,7 +5,6 @@
 #include "sketch/summary.h"
 
 #include "sketch/exact.h"
-#include "sketch/top.h"
 
 /* What one sign knows of a key, in units. */
 typedef struct {
@@ -55,17 +54,15 @@ static void ask_sign(const lk_summary *summary, unsigned sign, lk_keys keys, tal
     if (states[PART_CMS] && !all_exact(out, keys.count)) ask_cms(states[PART_CMS], keys, out);
 }
 
-/* A count that reached the limit is at least just below it. */
-static fixed at_least(uint64_t units, unsigned scale) {
-    return fixed_of_units(min_u64(units, LK_UNBOUNDED - 1), scale);
-}
-
-static estimate net_of(tally positive, tally negative, unsigned scale) {
+static estimate net_of(const lk_summary *summary, tally positive, tally negative) {
+    unsigned scale = summary->scale;
     fixed most_taken = fixed_of_units(negative.upper, scale);
-    return (estimate){
-        .lower = fixed_add(at_least(positive.lower, scale), -most_taken),
-        .upper = fixed_add(fixed_of_units(positive.upper, scale), -at_least(negative.lower, scale)),
-        .likely_lower = fixed_add(at_least(positive.likely_lower, scale), -most_taken)};
+    return (estimate){.lower = fixed_add(fixed_at_least(positive.lower, scale), -most_taken),
+                      .upper = fixed_add(fixed_of_units(positive.upper, scale),
+                                         -fixed_at_least(negative.lower, scale)),
+                      .likely_lower =
+                          fixed_add(fixed_at_least(positive.likely_lower, scale), -most_taken),
+                      .has_likely_lower = summary->parts & LK_CMS};
 }
 
 static void ask_filters(const lk_summary *summary, lk_keys keys, bool *out) {
@@ -77,29 +74,47 @@ static void ask_filters(const lk_summary *summary, lk_keys keys, bool *out) {
     for (size_t i = 0; bloom && cuckoo && i < keys.count; i++) out[i] &= also[i];
 }
 
-void lk__summary_estimate(const lk_summary *summary, lk_keys keys, estimate *out) {
+static void ask_parts(const lk_summary *summary, lk_keys keys, tally tallies[SIGNS][BATCH_MAX]) {
     uint64_t hashes[BATCH_MAX];
-    tally tallies[SIGNS][BATCH_MAX];
-    bool seen[BATCH_MAX];
     keys = batch_at(keys, NULL, 0, summary->options.seed, hashes).keys;
     for (unsigned sign = 0; sign < SIGNS; sign++) ask_sign(summary, sign, keys, tallies[sign]);
-    bool filtered = summary->parts & FILTER_PARTS;
-    if (filtered) ask_filters(summary, keys, seen);
-    for (size_t i = 0; i < keys.count; i++) {
-        out[i] = net_of(tallies[POSITIVE][i], tallies[NEGATIVE][i], summary->scale);
-        if (filtered && !seen[i] && out[i].lower <= 0 && out[i].upper >= 0) out[i] = (estimate){0};
-        out[i].has_likely_lower = summary->parts & LK_CMS;
+    if (!(summary->parts & FILTER_PARTS)) return;
+    bool seen[BATCH_MAX];
+    ask_filters(summary, keys, seen);
+    for (unsigned sign = 0; sign < SIGNS; sign++)
+        for (size_t i = 0; i < keys.count; i++)
+            if (!seen[i] && !tallies[sign][i].lower) tallies[sign][i] = (tally){0};
+}
+
+void lk__summary_estimate(const lk_summary *summary, lk_keys keys, estimate *out) {
+    tally tallies[SIGNS][BATCH_MAX];
+    ask_parts(summary, keys, tallies);
+    for (size_t i = 0; i < keys.count; i++)
+        out[i] = net_of(summary, tallies[POSITIVE][i], tallies[NEGATIVE][i]);
+}
+
+static void answer_key(const lk_summary *summary, tally positive, tally negative, lk_answer *out) {
+    uint8_t scale = (uint8_t)summary->scale;
+    if (negative.upper || positive.upper == LK_UNBOUNDED) {
+        estimate figure = net_of(summary, positive, negative);
+        *out = lk__answer_of(&figure, scale);
+        return;
     }
+    /* Nothing to subtract or round, which is most of the work. */
+    out->lower = (lk_amount){positive.lower, scale, false};
+    out->upper = (lk_amount){positive.upper, scale, false};
+    out->likely_lower = (lk_amount){positive.likely_lower, scale, false};
+    out->has_likely_lower = summary->parts & LK_CMS;
 }
 
 lk_status lk_summary_count_many(const lk_summary *summary, lk_keys keys, lk_answer *out) {
     if (!(summary->parts & SUMMING_PARTS)) return LK_EMISSING;
-    estimate figures[BATCH_MAX];
+    tally tallies[SIGNS][BATCH_MAX];
     for (size_t start = 0; start < keys.count; start += BATCH_MAX) {
         size_t count = min_u64(BATCH_MAX, keys.count - start);
-        lk__summary_estimate(summary, keys_slice(keys, start, count), figures);
+        ask_parts(summary, keys_slice(keys, start, count), tallies);
         for (size_t i = 0; i < count; i++)
-            out[start + i] = lk__answer_of(&figures[i], summary->scale);
+            answer_key(summary, tallies[POSITIVE][i], tallies[NEGATIVE][i], &out[start + i]);
     }
     return LK_OK;
 }
@@ -114,58 +129,12 @@ lk_status lk_summary_count_int(const lk_summary *summary, uint64_t key, lk_answe
     return lk_summary_count_many(summary, lk_uint_keys(&key, 1), out);
 }
 
-/* Keys are kept by the exact table or, without one, by the top keys. */
-static bool next_kept(const lk_summary *summary, unsigned sign, size_t *cursor, lk_entry *out) {
-    const lk_exact *exact = summary->states[sign][PART_EXACT];
-    const lk_top *top = summary->states[sign][PART_TOP];
-    return exact ? lk__exact_next(exact, cursor, out) : top && lk__top_next(top, cursor, out);
-}
-
-static bool sign_keeps(const lk_summary *summary, unsigned sign, lk_key key) {
-    const lk_exact *exact = summary->states[sign][PART_EXACT];
-    const lk_top *top = summary->states[sign][PART_TOP];
-    if (!exact && !top) return false;
-    hashed_key wanted = {key, lk_hash(key.data, key.size, summary->options.seed), false};
-    const record *entry = key_table_find(exact ? &exact->table : &top->table, &wanted);
-    return entry && (!exact || was_added(entry));
-}
-
-bool lk__summary_keeps(const lk_summary *summary, lk_key key) {
-    return sign_keeps(summary, POSITIVE, key) || sign_keeps(summary, NEGATIVE, key);
-}
-
-static tally unkept_tally(const lk_summary *summary, unsigned sign) {
-    const lk_top *top = summary->states[sign][PART_TOP];
-    bool keeps_all = !top || summary->parts & LK_EXACT;
-    return (tally){.upper = keeps_all ? 0 : top_ceiling(top)};
-}
-
-bool lk__summary_unkept(const lk_summary *summary, estimate *out) {
-    *out = net_of(unkept_tally(summary, POSITIVE), unkept_tally(summary, NEGATIVE), summary->scale);
-    return out->lower != out->upper;
-}
-
-void lk__summary_visit(const lk_summary *summary, kept_key_fn visit, void *context) {
-    lk_entry entry;
-    for (size_t cursor = 0; next_kept(summary, POSITIVE, &cursor, &entry);)
-        visit(context, entry.key, fixed_of_units(entry.count.upper, summary->scale));
-    tally unkept = unkept_tally(summary, POSITIVE);
-    for (size_t cursor = 0; next_kept(summary, NEGATIVE, &cursor, &entry);) {
-        if (sign_keeps(summary, POSITIVE, entry.key)) continue;
-        tally negative = {entry.count.lower, entry.count.upper, 0};
-        visit(context, entry.key, net_of(unkept, negative, summary->scale).upper);
-    }
-}
-
 static void ask_exact_tables(const lk_summary *summary, lk_keys keys, bool *out) {
-    const lk_exact *twin = summary->states[NEGATIVE][PART_EXACT];
-    bool also[BATCH_MAX];
-    lk_exact_contains_many(lk_summary_exact(summary), keys, out);
-    if (twin) lk_exact_contains_many(twin, keys, also);
-    for (size_t i = 0; twin && i < keys.count; i++) out[i] |= also[i];
+    lk__summary_keeps(summary, keys, out);
     if (!summary->watching) return;
-    lk__exact_knows_many(lk_summary_exact(summary), keys, also);
-    for (size_t i = 0; i < keys.count; i++) out[i] |= !also[i];
+    bool known[BATCH_MAX];
+    lk__exact_knows_many(lk_summary_exact(summary), keys, known);
+    for (size_t i = 0; i < keys.count; i++) out[i] |= !known[i];
 }
 
 lk_status lk_summary_may_contain_many(const lk_summary *summary, lk_keys keys, bool *out) {

@@ -6,17 +6,18 @@ typedef struct {
     uint64_t count;
 } key_counter;
 
-static void count_key(void *context, lk_key key, fixed upper) {
-    (void)upper;
+static void count_keys(void *context, lk_keys keys) {
     key_counter *counter = context;
-    counter->count += !counter->other || lk__summary_keeps(counter->other, key);
+    bool shared[BATCH_MAX];
+    if (counter->other) lk__summary_keeps(counter->other, keys, shared);
+    for (size_t i = 0; i < keys.count; i++) counter->count += !counter->other || shared[i];
 }
 
 static double count_kept(const lk_summary *summary, const lk_summary *other) {
     if (!other && !has_twins(summary))
         return (double)lk_exact_describe(lk_summary_exact(summary)).keys;
     key_counter counter = {other, 0};
-    lk__summary_visit(summary, count_key, &counter);
+    lk__summary_visit_runs(summary, count_keys, &counter);
     return (double)counter.count;
 }
 
@@ -46,9 +47,8 @@ static lk_overlap exact_overlap(const lk_summary *a, const lk_summary *b) {
                         exactly(either > 0 ? both / either : 1)};
 }
 
-static void add_to_hll(void *hll, lk_key key, fixed upper) {
-    (void)upper;
-    lk_hll_add(hll, key.data, key.size);
+static void add_to_hll(void *hll, lk_keys keys) {
+    lk_hll_add_many(hll, keys);
 }
 
 /* Sketches the keys of the side that has them all, to match the other's HyperLogLog. */
@@ -59,7 +59,7 @@ static lk_status mixed_overlap(const lk_summary *a, const lk_summary *b, lk_over
     lk_hll *ours;
     lk_status status = lk_hll_new(&ours, lk_hll_describe(theirs).precision, &sketched->options);
     if (status) return status;
-    lk__summary_visit(exact, add_to_hll, ours);
+    lk__summary_visit_runs(exact, add_to_hll, ours);
     status = a_is_exact ? lk_hll_overlap(ours, theirs, out) : lk_hll_overlap(theirs, ours, out);
     lk_hll_free(ours);
     return status;

@@ -1,16 +1,12 @@
 /* Rankings: the heaviest keys of a summary, and those that changed most between two. */
 #include "sketch/summary.h"
 
-#include "sketch/arithmetic.h"
+#include "sketch/exact.h"
+#include "sketch/key_list.h"
+#include "sketch/memory.h"
 
 static bool keeps_keys(const lk_summary *summary) {
     return summary->parts & (LK_TOP | LK_EXACT);
-}
-
-static estimate estimate_key(const lk_summary *summary, lk_key key) {
-    estimate figure;
-    lk__summary_estimate(summary, lk_byte_keys(&key, 1), &figure);
-    return figure;
 }
 
 typedef struct {
@@ -22,16 +18,58 @@ typedef struct {
 static void consider_count(void *context, lk_key key, fixed upper) {
     top_search *search = context;
     if (!lk__ranker_wants(&search->ranking, upper, key)) return;
-    estimate figure = estimate_key(search->summary, key);
+    estimate figure;
+    lk__summary_estimate(search->summary, lk_byte_keys(&key, 1), &figure);
     if (search->drop_doubtful && is_doubtful(&figure))
         lk__ranker_leave_out(&search->ranking, figure.upper);
     else
         lk__ranker_offer(&search->ranking, &(candidate){figure.upper, key, figure});
 }
 
+/* Whether the table's counts are the answers as they stand, so that its own order is the ranking.
+ */
+static bool table_says_all(const lk_summary *summary) {
+    estimate others;
+    return !has_twins(summary) && !lk__summary_unkept(summary, &others) &&
+           lk__summary_total(summary, POSITIVE) != LK_UNBOUNDED;
+}
+
+/* `items` go on for one past `limit` if any key is left out. */
+static lk_status list_counts(const lk_summary *summary, const ranked *items, size_t count,
+                             size_t limit, lk_ranking *out) {
+    enum { LOOK_AHEAD = 16 };
+    size_t rows = min_u64(count, limit), text = 0;
+    for (size_t i = 0; i < rows; i++) text += items[i].entry->size;
+    if (lk__ranking_new(out, summary->options.allocator, rows, text)) return LK_ENOMEM;
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count) __builtin_prefetch(items[i + LOOK_AHEAD].entry);
+        lk_amount figure = {items[i].entry->count, (uint8_t)summary->scale, false};
+        lk_answer answer = {figure, figure, figure, summary->parts & LK_CMS};
+        if (i < rows)
+            lk__ranking_append(out, record_key(items[i].entry), answer);
+        else
+            out->ceiling = figure;
+    }
+    out->complete = rows == count;
+    return LK_OK;
+}
+
+static lk_status rank_table(const lk_summary *summary, size_t limit, lk_ranking *out) {
+    const key_table *table = lk__summary_table(summary, POSITIVE);
+    size_t wanted = min_u64(limit, table->keys) + 1;
+    size_t room = ranking_room(table->keys, wanted) * sizeof(ranked);
+    ranked *items = allocate(summary->options.allocator, room);
+    if (!items) return LK_ENOMEM;
+    size_t count = lk__rank_records(table, summary->watching ? was_added : NULL, wanted, items);
+    lk_status status = list_counts(summary, items, count, limit, out);
+    release(summary->options.allocator, items, room);
+    return status;
+}
+
 lk_status lk_summary_top(const lk_summary *summary, size_t limit, bool drop_doubtful,
                          lk_ranking *out) {
     if (!keeps_keys(summary)) return LK_EMISSING;
+    if (table_says_all(summary)) return rank_table(summary, limit, out);
     top_search search = {summary, drop_doubtful, start_ranking(limit, summary->options.allocator)};
     estimate others;
     if (lk__summary_unkept(summary, &others)) lk__ranker_leave_out(&search.ranking, others.upper);
@@ -52,25 +90,36 @@ static estimate change_between(const estimate *before, const estimate *after) {
 }
 
 static void offer_rise(ranker *ranking, lk_key key, estimate change, unsigned scale) {
-    if (change.lower > 0) {
-        lk_answer answer = lk__answer_of(&change, scale);
-        lk__ranker_offer(ranking, &(candidate){fixed_of(lk_answer_middle(&answer)), key, change});
-    } else if (change.upper > 0) {
+    if (change.upper <= 0) return;
+    if (change.lower <= 0) {
         lk__ranker_leave_out(ranking, change.upper);
+        return;
+    }
+    lk_answer answer = lk__answer_of(&change, scale);
+    lk__ranker_offer(ranking, &(candidate){fixed_of(lk_answer_middle(&answer)), key, change});
+}
+
+static void consider_changes(void *context, lk_keys keys) {
+    diff_search *search = context;
+    estimate before[BATCH_MAX], after[BATCH_MAX];
+    lk__summary_estimate(search->before, keys, before);
+    lk__summary_estimate(search->after, keys, after);
+    for (size_t i = 0; i < keys.count; i++) {
+        lk_key key = ((const lk_key *)keys.items)[i];
+        offer_rise(&search->rises, key, change_between(&before[i], &after[i]), search->scale);
+        offer_rise(&search->falls, key, change_between(&after[i], &before[i]), search->scale);
     }
 }
 
-static void consider_change(void *context, lk_key key, fixed upper) {
-    (void)upper;
-    diff_search *search = context;
-    estimate before = estimate_key(search->before, key), after = estimate_key(search->after, key);
-    offer_rise(&search->rises, key, change_between(&before, &after), search->scale);
-    offer_rise(&search->falls, key, change_between(&after, &before), search->scale);
-}
-
-static void consider_vanished(void *context, lk_key key, fixed upper) {
+static void consider_vanished(void *context, lk_keys keys) {
     const diff_search *search = context;
-    if (!lk__summary_keeps(search->after, key)) consider_change(context, key, upper);
+    bool considered[BATCH_MAX];
+    lk_key vanished[BATCH_MAX];
+    size_t count = 0;
+    lk__summary_keeps(search->after, keys, considered);
+    for (size_t i = 0; i < keys.count; i++)
+        if (!considered[i]) vanished[count++] = ((const lk_key *)keys.items)[i];
+    if (count) consider_changes(context, lk_byte_keys(vanished, count));
 }
 
 static void leave_out_unkept(diff_search *search) {
@@ -99,8 +148,8 @@ lk_status lk_summary_diff(const lk_summary *before, const lk_summary *after, siz
     diff_search search = {before, after, (unsigned)max_u64(before->scale, after->scale), empty,
                           empty};
     leave_out_unkept(&search);
-    lk__summary_visit(after, consider_change, &search);
-    lk__summary_visit(before, consider_vanished, &search);
+    lk__summary_visit_runs(after, consider_changes, &search);
+    lk__summary_visit_runs(before, consider_vanished, &search);
 
     lk_ranking rises = {0}, falls = {0};
     lk_status first = lk__ranker_finish(&search.rises, search.scale, &rises);

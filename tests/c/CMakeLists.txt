@@ -17,3 +17,15 @@ lakar_tests(sketch lakar::static)
 if(LAKAR_COMMAND)
   lakar_tests(ingest lakar_run)
 endif()
+
+# The shared library hides the inner lk__ names as well. Sanitizers add symbols of their own.
+function(lakar_symbols_test library scope allowed)
+  add_test(NAME ${library}_symbols
+           COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DSCOPE=${scope} -DALLOWED=${allowed}
+                   -DLIBRARY=$<TARGET_FILE:${library}> -P ${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.cmake)
+endfunction()
+
+if(NOT LAKAR_SANITIZE AND NOT LAKAR_FUZZ)
+  lakar_symbols_test(lakar_static --extern-only ^lk_)
+  lakar_symbols_test(lakar_shared --dynamic ^lk_[a-z])
+endif()

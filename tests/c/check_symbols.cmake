@@ -1,0 +1,12 @@
+# Fails unless every symbol that `NM SCOPE LIBRARY` lists matches ALLOWED.
+cmake_minimum_required(VERSION 3.18)
+execute_process(COMMAND ${NM} ${SCOPE} --defined-only ${LIBRARY} OUTPUT_VARIABLE listing)
+string(REGEX MATCHALL " [A-Za-z] [^\n]+" symbols "${listing}")
+list(TRANSFORM symbols REPLACE "^ . " "")
+if(NOT "lk_summary_new" IN_LIST symbols)
+  message(FATAL_ERROR "${NM} found no lakar symbols in ${LIBRARY}")
+endif()
+list(FILTER symbols EXCLUDE REGEX "${ALLOWED}")
+if(symbols)
+  message(FATAL_ERROR "${LIBRARY} exports ${symbols}")
+endif()
