@@ -55,19 +55,19 @@ void lk__exact_freeze(lk_exact *exact) {
 static void look_up(const lk_exact *exact, lk_keys keys, uint64_t *counts, bool *added,
                     bool *known) {
     uint64_t hashes[BATCH_MAX];
-    record_ref refs[BATCH_MAX];
-    uint8_t found[BATCH_MAX];
+    lookup found;
     for (size_t start = 0; start < keys.count; start += BATCH_MAX) {
         lk_keys run = batch_at(keys, NULL, start, exact->seed, hashes).keys;
-        size_t count = key_table_find_many(&exact->table, run, refs, found);
+        key_table_find_many(&exact->table, &run, &found);
         if (counts) memset(counts + start, 0, run.count * sizeof *counts);
         if (added) memset(added + start, false, run.count);
         if (known) memset(known + start, !exact->frozen, run.count);
-        for (size_t n = 0; n < count; n++) {
-            const record *entry = record_at(&exact->table, refs[found[n]]);
-            if (counts) counts[start + found[n]] = entry->count;
-            if (added) added[start + found[n]] = was_added(entry);
-            if (known) known[start + found[n]] = true;
+        for (size_t n = 0; n < found.hits.count; n++) {
+            size_t i = found.hits.at[n];
+            const record *entry = record_at(&exact->table, found.refs[i]);
+            if (counts) counts[start + i] = entry->count;
+            if (added) added[start + i] = was_added(entry);
+            if (known) known[start + i] = true;
         }
     }
 }

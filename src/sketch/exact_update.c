@@ -56,12 +56,11 @@ static bool repeats_earlier_key(lk_keys keys, size_t index) {
 
 /* Reserves for the new keys alone, one by one, and stops `*fits` at the first that is refused. */
 static lk_status reserve_precisely(lk_exact *exact, lk_keys keys, size_t *fits) {
-    record_ref refs[BATCH_MAX];
-    uint8_t found[BATCH_MAX];
-    key_table_find_many(&exact->table, keys, refs, found);
+    lookup found;
+    key_table_find_many(&exact->table, &keys, &found);
     uint64_t fresh = 0, bytes = 0;
     for (size_t i = 0; i < keys.count; i++) {
-        if (refs[i] || repeats_earlier_key(keys, i)) continue;
+        if (found.refs[i] || repeats_earlier_key(keys, i)) continue;
         char text[INT_TEXT_MAX];
         size_t size = key_at(keys, i, text).size;
         bytes += record_span(size);
@@ -110,27 +109,27 @@ static record *find_or_insert(key_table *table, const hashed_key *key) {
     return entry ? entry : lk__key_table_insert(table, key);
 }
 
-static void add_misses(key_table *table, const hashed_batch *batch, const record_ref *refs,
-                       size_t count) {
-    uint8_t misses[BATCH_MAX] = {0};
-    list_misses(refs, batch->keys.count, misses);
-    for (size_t n = 0; n < count; n++) prefetch_bucket(table, batch->keys.hashes[misses[n]]);
-    for (size_t n = 0; n < count; n++) {
+static void add_misses(key_table *table, const hashed_batch *batch, const positions *misses) {
+    for (size_t n = 0; n < misses->count; n++)
+        prefetch_bucket(table, batch->keys.hashes[misses->at[n]]);
+    for (size_t n = 0; n < misses->count; n++) {
         char text[INT_TEXT_MAX];
-        hashed_key key = hashed_key_at(batch->keys, misses[n], text);
-        add_weight(find_or_insert(table, &key), weight_at(batch, misses[n]));
+        hashed_key key = hashed_key_at(batch->keys, misses->at[n], text);
+        add_weight(find_or_insert(table, &key), weight_at(batch, misses->at[n]));
     }
 }
 
 size_t lk__exact_add(void *state, const hashed_batch *batch) {
     lk_exact *exact = state;
     key_table *table = &exact->table;
-    record_ref refs[BATCH_MAX];
-    uint8_t found[BATCH_MAX];
-    size_t count = batch->keys.count, hits = key_table_find_many(table, batch->keys, refs, found);
-    for (size_t n = 0; n < hits; n++)
-        add_weight(record_at(table, refs[found[n]]), weight_at(batch, found[n]));
-    if (!exact->frozen && hits < count) add_misses(table, batch, refs, count - hits);
+    size_t count = batch->keys.count;
+    lookup found;
+    key_table_find_many(table, &batch->keys, &found);
+    for (size_t n = 0; n < found.hits.count; n++) {
+        size_t i = found.hits.at[n];
+        add_weight(record_at(table, found.refs[i]), weight_at(batch, i));
+    }
+    if (!exact->frozen) add_misses(table, batch, &found.misses);
     if (!batch->weights) exact->total += count;
     for (size_t i = 0; batch->weights && i < count; i++) exact->total += batch->weights[i];
     return count;

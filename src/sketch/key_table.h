@@ -188,11 +188,21 @@ static inline void walk_on(probing_walk *walk) {
     walk->entry = next_record(walk->table, walk->entry);
 }
 
+/* Positions in a batch, in order. */
+typedef struct {
+    size_t count;
+    uint8_t at[BATCH_MAX + 8]; /* written eight at a time */
+} positions;
+
+typedef struct {
+    record_ref refs[BATCH_MAX]; /* by position */
+    positions hits, misses;
+} lookup;
+
 typedef struct {
     record *(*find)(const key_table *table, const hashed_key *key);
-    /* `keys` is at most BATCH_MAX, with hashes. Sets every one of `refs`, lists the positions of
-     * the keys that it found in `found`, in order, and returns how many those are. */
-    size_t (*find_many)(const key_table *table, lk_keys keys, record_ref *refs, uint8_t *found);
+    /* `keys` is at most BATCH_MAX, with hashes. */
+    void (*find_many)(const key_table *table, const lk_keys *keys, lookup *out);
 } key_table_kernel;
 
 DECLARE_KERNELS(key_table_kernel, key_table);
@@ -201,18 +211,8 @@ static inline record *key_table_find(const key_table *table, const hashed_key *k
     return PICK_KERNEL(key_table)->find(table, key);
 }
 
-static inline size_t key_table_find_many(const key_table *table, lk_keys keys,
-                                         record_ref refs[BATCH_MAX], uint8_t found[BATCH_MAX]) {
-    return PICK_KERNEL(key_table)->find_many(table, keys, refs, found);
-}
-
-/* The positions of the keys that were not found, in order. */
-static inline void list_misses(const record_ref *refs, size_t count, uint8_t misses[BATCH_MAX]) {
-#pragma GCC unroll 4
-    for (size_t i = 0, n = 0; i < count; i++) {
-        misses[n] = (uint8_t)i;
-        n += !refs[i];
-    }
+static inline void key_table_find_many(const key_table *table, const lk_keys *keys, lookup *out) {
+    PICK_KERNEL(key_table)->find_many(table, keys, out);
 }
 
 typedef struct {

@@ -8,16 +8,17 @@
 #include "sketch/arithmetic.h"
 
 #include <stddef.h>
+#include <string.h>
 
 typedef struct {
-    uint64_t *words; /* NULL until they could be needed */
+    unsigned char *block; /* NULL until it could be needed */
     size_t cells;
-    unsigned bits; /* a cell's: 8, 16, 32 or 64 */
+    size_t width;  /* of a cell: 1, 2, 4 or 8 bytes */
     uint64_t peak; /* the highest cell */
 } tail_row;
 
 static inline tail_row empty_tail(size_t cells) {
-    return (tail_row){.cells = cells, .bits = 8};
+    return (tail_row){.cells = cells, .width = 1};
 }
 
 static inline size_t tail_block_size(size_t cells) {
@@ -25,27 +26,36 @@ static inline size_t tail_block_size(size_t cells) {
 }
 
 static inline uint64_t tail_cell_max(const tail_row *tail) {
-    return UINT64_MAX >> (64 - tail->bits);
+    return UINT64_MAX >> (64 - 8 * tail->width);
 }
 
 /* Decided by bits of the hash that neither a key's tag nor its bucket depends on much. */
-static inline size_t tail_cell_of(const tail_row *tail, uint64_t hash) {
-    return ((uint64_t)(uint32_t)(hash >> 8) * tail->cells) >> 32;
-}
-
-static inline uint64_t tail_get(const tail_row *tail, size_t cell) {
-    size_t bit = cell * tail->bits;
-    return tail->words[bit / 64] >> bit % 64 & tail_cell_max(tail);
+static inline uint32_t tail_cell_of(const tail_row *tail, uint64_t hash) {
+    return (uint32_t)(((uint64_t)(uint32_t)(hash >> 8) * tail->cells) >> 32);
 }
 
 static inline void tail_prefetch(const tail_row *tail, size_t cell) {
-    __builtin_prefetch(&tail->words[cell * tail->bits / 64], 1);
+    __builtin_prefetch(tail->block + cell * tail->width, 1);
 }
 
-/* The sum must not pass the peak. */
-static inline void tail_add(const tail_row *tail, size_t cell, uint64_t amount) {
-    size_t bit = cell * tail->bits;
-    tail->words[bit / 64] += amount << bit % 64;
+static inline uint64_t tail_get(const tail_row *tail, size_t cell) {
+    uint64_t height = 0;
+    switch (tail->width) {
+    case 1: return tail->block[cell];
+    case 2: memcpy(&height, tail->block + 2 * cell, 2); return height;
+    case 4: memcpy(&height, tail->block + 4 * cell, 4); return height;
+    default: memcpy(&height, tail->block + 8 * cell, 8); return height;
+    }
+}
+
+/* `height` must not pass the peak. */
+static inline void tail_set(const tail_row *tail, size_t cell, uint64_t height) {
+    switch (tail->width) {
+    case 1: tail->block[cell] = (unsigned char)height; return;
+    case 2: memcpy(tail->block + 2 * cell, &height, 2); return;
+    case 4: memcpy(tail->block + 4 * cell, &height, 4); return;
+    default: memcpy(tail->block + 8 * cell, &height, 8); return;
+    }
 }
 
 /* Widens the cells as the new peak needs, and multiplies them by `factor`, saturating. */
@@ -54,7 +64,7 @@ void lk__tail_repack(tail_row *tail, uint64_t peak, uint64_t factor);
 static inline void tail_raise(tail_row *tail, size_t cell, uint64_t height) {
     if (height > tail_cell_max(tail)) lk__tail_repack(tail, height, 1);
     tail->peak = max_u64(tail->peak, height);
-    tail_add(tail, cell, height - min_u64(height, tail_get(tail, cell)));
+    tail_set(tail, cell, max_u64(height, tail_get(tail, cell)));
 }
 
 #endif

@@ -66,8 +66,8 @@ static bool has_room(const lk_top *top, uint64_t keys, uint64_t text) {
 
 static lk_status allocate_tail(lk_top *top) {
     tail_row *tail = &top->tail;
-    if (!tail->words) tail->words = allocate(top->table.allocator, tail_block_size(tail->cells));
-    return tail->words ? LK_OK : LK_ENOMEM;
+    if (!tail->block) tail->block = allocate(top->table.allocator, tail_block_size(tail->cells));
+    return tail->block ? LK_OK : LK_ENOMEM;
 }
 
 table_size lk__top_size_for(const lk_top *top, uint64_t keys, uint64_t text) {
@@ -80,7 +80,7 @@ table_size lk__top_size_for(const lk_top *top, uint64_t keys, uint64_t text) {
 }
 
 bool lk__top_is_grown(const lk_top *top) {
-    return top->tail.words && top->table.buckets == buckets_for(top->shape.capacity) &&
+    return top->tail.block && top->table.buckets == buckets_for(top->shape.capacity) &&
            top->table.arena_size == arena_for(top->shape.capacity, top->shape.key_bytes);
 }
 
@@ -106,13 +106,13 @@ lk_status lk_top_copy(lk_top **out, const lk_top *top) {
     lk_top *copy = allocate(top->table.allocator, sizeof *copy);
     if (!copy) return LK_ENOMEM;
     *copy = *top;
-    copy->tail.words = NULL;
-    if (lk__key_table_copy(&copy->table, &top->table) || (top->tail.words && allocate_tail(copy))) {
+    copy->tail.block = NULL;
+    if (lk__key_table_copy(&copy->table, &top->table) || (top->tail.block && allocate_tail(copy))) {
         lk_top_free(copy);
         return LK_ENOMEM;
     }
-    if (top->tail.words)
-        memcpy(copy->tail.words, top->tail.words, top->tail.cells * top->tail.bits / 8);
+    if (top->tail.block)
+        memcpy(copy->tail.block, top->tail.block, top->tail.cells * top->tail.width);
     *out = copy;
     return LK_OK;
 }
@@ -120,20 +120,21 @@ lk_status lk_top_copy(lk_top **out, const lk_top *top) {
 void lk_top_free(lk_top *top) {
     if (!top) return;
     lk__key_table_release(&top->table);
-    release(top->table.allocator, top->tail.words, tail_block_size(top->tail.cells));
+    release(top->table.allocator, top->tail.block, tail_block_size(top->tail.cells));
     release(top->table.allocator, top, sizeof *top);
 }
 
 void lk_top_estimate_many(const lk_top *top, lk_keys keys, lk_bounds *out) {
     uint64_t hashes[BATCH_MAX];
-    record_ref refs[BATCH_MAX];
-    uint8_t found[BATCH_MAX];
+    lookup found;
     for (size_t start = 0; start < keys.count; start += BATCH_MAX) {
         lk_keys run = batch_at(keys, NULL, start, top->seed, hashes).keys;
-        size_t count = key_table_find_many(&top->table, run, refs, found);
+        key_table_find_many(&top->table, &run, &found);
         for (size_t i = 0; i < run.count; i++) out[start + i] = (lk_bounds){0, top_ceiling(top)};
-        for (size_t n = 0; n < count; n++)
-            out[start + found[n]] = top_bounds(record_at(&top->table, refs[found[n]]));
+        for (size_t n = 0; n < found.hits.count; n++) {
+            size_t i = found.hits.at[n];
+            out[start + i] = top_bounds(record_at(&top->table, found.refs[i]));
+        }
     }
 }
 
@@ -179,5 +180,5 @@ lk_top_info lk_top_describe(const lk_top *top) {
 
 size_t lk_top_memory(const lk_top *top) {
     return sizeof *top + key_table_memory(&top->table) +
-           (top->tail.words ? tail_block_size(top->tail.cells) : 0);
+           (top->tail.block ? tail_block_size(top->tail.cells) : 0);
 }

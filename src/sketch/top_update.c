@@ -44,10 +44,8 @@ static bool add_key(lk_top *top, const hashed_key *key, uint64_t weight, bool ma
  * catch up before one. */
 typedef struct {
     const hashed_batch *batch;
-    record_ref refs[BATCH_MAX];
-    uint8_t hits[BATCH_MAX], misses[BATCH_MAX];
+    lookup found;
     uint32_t cells[BATCH_MAX]; /* of the misses */
-    size_t hit_count, miss_count;
     size_t hits_done, totalled;
     uint64_t entered; /* a bit, by hash, for each key that has entered since the look-up */
 } staged_batch;
@@ -58,27 +56,31 @@ static uint64_t entry_bit(uint64_t hash) {
 
 static void stage(staged_batch *work, const lk_top *top, const hashed_batch *batch) {
     work->batch = batch;
-    work->hit_count = key_table_find_many(&top->table, batch->keys, work->refs, work->hits);
-    size_t misses = work->miss_count = batch->keys.count - work->hit_count;
-    if (misses) list_misses(work->refs, batch->keys.count, work->misses);
+    work->hits_done = work->totalled = work->entered = 0;
+    key_table_find_many(&top->table, &batch->keys, &work->found);
+    const positions *misses = &work->found.misses;
+    const uint64_t *hashes = batch->keys.hashes;
+    if (!top->to_win) {
+        for (size_t n = 0; n < misses->count; n++)
+            prefetch_bucket(&top->table, hashes[misses->at[n]]);
+        return;
+    }
     const tail_row tail = top->tail;
-    for (size_t n = 0; !top->to_win && n < misses; n++)
-        prefetch_bucket(&top->table, batch->keys.hashes[work->misses[n]]);
-    for (size_t n = 0; top->to_win && n < misses; n++) {
-        work->cells[n] = (uint32_t)tail_cell_of(&tail, batch->keys.hashes[work->misses[n]]);
+    for (size_t n = 0; n < misses->count; n++) {
+        work->cells[n] = tail_cell_of(&tail, hashes[misses->at[n]]);
         tail_prefetch(&tail, work->cells[n]);
     }
-    work->hits_done = work->totalled = work->entered = 0;
 }
 
 /* Brings the kept keys and the total up to position `end`. */
 static void catch_up(lk_top *top, staged_batch *work, size_t end) {
     const hashed_batch batch = *work->batch;
     const key_table table = top->table;
+    const positions *hits = &work->found.hits;
     size_t n = work->hits_done;
-    for (size_t count = work->hit_count; n < count && work->hits[n] < end; n++) {
-        record *entry = record_at(&table, work->refs[work->hits[n]]);
-        entry->count = add_saturating(entry->count, weight_at(&batch, work->hits[n]));
+    for (size_t count = hits->count; n < count && hits->at[n] < end; n++) {
+        record *entry = record_at(&table, work->found.refs[hits->at[n]]);
+        entry->count = add_saturating(entry->count, weight_at(&batch, hits->at[n]));
     }
     work->hits_done = n;
     if (!batch.weights) top->total = add_saturating(top->total, end - work->totalled);
@@ -87,37 +89,41 @@ static void catch_up(lk_top *top, staged_batch *work, size_t end) {
     work->totalled = end;
 }
 
+/* `width` is the tail's, as a constant that shapes the loop. */
+__attribute__((always_inline)) static inline size_t
+absorb_at_width(const lk_top *top, const staged_batch *work, size_t n, size_t width) {
+    const tail_row tail = {.block = top->tail.block, .width = width};
+    const hashed_batch batch = *work->batch;
+    uint64_t limit = min_u64(top->tail.peak, top->to_win - 1), entered = work->entered;
+    for (size_t count = work->found.misses.count; n < count; n++) {
+        size_t i = work->found.misses.at[n], cell = work->cells[n];
+        uint64_t height = add_saturating(tail_get(&tail, cell), weight_at(&batch, i));
+        /* A key leaves its cell as it was on entering, so with equal weights the limit stops it. */
+        if (height > limit || (batch.weights && entered & entry_bit(batch.keys.hashes[i]))) break;
+        tail_set(&tail, cell, height);
+    }
+    return n;
+}
+
 /* Adds misses from the nth on to the tail, for as long as nothing else has to change. Returns the
  * first that needs more. */
 static size_t absorb(const lk_top *top, const staged_batch *work, size_t n) {
     if (!top->to_win) return n;
-    const tail_row tail = top->tail;
-    const hashed_batch batch = *work->batch;
-    uint64_t limit = min_u64(tail.peak, top->to_win - 1), entered = work->entered;
-    size_t count = work->miss_count;
-    if (!batch.weights) {
-        /* A key leaves its cell as it was on entering, so its next event stops here too. */
-        for (; n < count && tail_get(&tail, work->cells[n]) < limit; n++)
-            tail_add(&tail, work->cells[n], 1);
-        return n;
+    switch (top->tail.width) {
+    case 1: return absorb_at_width(top, work, n, 1);
+    case 2: return absorb_at_width(top, work, n, 2);
+    case 4: return absorb_at_width(top, work, n, 4);
+    default: return absorb_at_width(top, work, n, 8);
     }
-    for (; n < count; n++) {
-        size_t i = work->misses[n];
-        if (add_saturating(tail_get(&tail, work->cells[n]), batch.weights[i]) > limit ||
-            entered & entry_bit(batch.keys.hashes[i]))
-            break;
-        tail_add(&tail, work->cells[n], batch.weights[i]);
-    }
-    return n;
 }
 
 /* Returns how far it got: to the end, or past the key that made the look-up stale. */
 static size_t add_staged(lk_top *top, const hashed_batch *batch) {
     staged_batch work;
     stage(&work, top, batch);
-    for (size_t n = 0; (n = absorb(top, &work, n)) < work.miss_count; n++) {
+    for (size_t n = 0; (n = absorb(top, &work, n)) < work.found.misses.count; n++) {
         char text[INT_TEXT_MAX];
-        size_t i = work.misses[n], keys = top->table.keys;
+        size_t i = work.found.misses.at[n], keys = top->table.keys;
         hashed_key key = hashed_key_at(batch->keys, i, text);
         if (is_full_for(top, key.key.size)) catch_up(top, &work, i + 1);
         if (add_key(top, &key, weight_at(batch, i), work.entered & entry_bit(key.hash)))

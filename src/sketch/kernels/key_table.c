@@ -20,7 +20,39 @@ static inline uint32_t slots_to_try(const bucket_tags *tags, uint64_t hash) {
     return (uint32_t)_mm256_movemask_epi8(_mm256_or_si256(same, spilled)) & SLOT_BITS;
 }
 
+/* The numbers of the bits set in each byte value, a byte each. */
+#define BIT_NUMBER(mask, bit)                                                                      \
+    ((uint64_t)((mask) >> (bit)&1 ? (bit) : 0)                                                     \
+     << 8 * __builtin_popcount((mask) & ((1 << (bit)) - 1)))
+#define BIT_NUMBERS(m)                                                                             \
+    (BIT_NUMBER(m, 1) | BIT_NUMBER(m, 2) | BIT_NUMBER(m, 3) | BIT_NUMBER(m, 4) |                   \
+     BIT_NUMBER(m, 5) | BIT_NUMBER(m, 6) | BIT_NUMBER(m, 7))
+#define ROWS_4(m) BIT_NUMBERS(m), BIT_NUMBERS((m) + 1), BIT_NUMBERS((m) + 2), BIT_NUMBERS((m) + 3)
+#define ROWS_16(m) ROWS_4(m), ROWS_4((m) + 4), ROWS_4((m) + 8), ROWS_4((m) + 12)
+#define ROWS_64(m) ROWS_16(m), ROWS_16((m) + 16), ROWS_16((m) + 32), ROWS_16((m) + 48)
+static const uint64_t bit_numbers[256] = {ROWS_64(0), ROWS_64(64), ROWS_64(128), ROWS_64(192)};
+
+/* Does the bulk of split(), and returns how far it got. */
+static inline size_t split_by_eights(lookup *work, size_t count, size_t *hits) {
+    size_t i = 0;
+    for (; i + 8 <= count; i += 8) {
+        __m256i refs = _mm256_loadu_si256((const __m256i *)&work->refs[i]);
+        __m256i zero = _mm256_cmpeq_epi32(refs, _mm256_setzero_si256());
+        unsigned absent = (unsigned)_mm256_movemask_ps(_mm256_castsi256_ps(zero));
+        uint64_t first = i * UINT64_C(0x0101010101010101);
+        memcpy(&work->hits.at[*hits], &(uint64_t){first + bit_numbers[absent ^ 0xff]}, 8);
+        memcpy(&work->misses.at[i - *hits], &(uint64_t){first + bit_numbers[absent]}, 8);
+        *hits += (unsigned)__builtin_popcount(absent ^ 0xff);
+    }
+    return i;
+}
+
 #else
+
+static inline size_t split_by_eights(lookup *work, size_t count, size_t *hits) {
+    (void)work, (void)count, (void)hits;
+    return 0;
+}
 
 static inline uint32_t slots_to_try(const bucket_tags *tags, uint64_t hash) {
     uint16_t lanes[BUCKET_SLOTS + 1];
@@ -87,97 +119,92 @@ static record *find(const key_table *table, const hashed_key *key) {
     return NULL;
 }
 
-static record_ref find_at(const key_table *table, lk_keys keys, size_t index) {
+static record_ref find_at(const key_table *table, const lk_keys *keys, size_t index) {
     char text[INT_TEXT_MAX];
-    hashed_key key = hashed_key_at(keys, index, text);
+    hashed_key key = hashed_key_at(*keys, index, text);
     const record *entry = find(table, &key);
     return entry ? ref_of(table, entry) : 0;
 }
 
-/* Keys that their own bucket does not rule out. */
-typedef struct {
-    size_t count;
-    uint8_t positions[BATCH_MAX];
-    uint32_t slots[BATCH_MAX];
-} candidates;
-
-static void list_candidates(const key_table *table, lk_keys keys, candidates *out) {
-    enum { CACHED_BUCKETS = 8192 };
-    const bucket_tags *tags = table->tags;
-    size_t buckets = table->buckets, count = 0;
-    for (size_t i = 0; buckets > CACHED_BUCKETS && i < keys.count; i++)
-        __builtin_prefetch(&tags[scale_to(keys.hashes[i], buckets)]);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < keys.count; i++) {
-        uint32_t slots = slots_to_try(&tags[scale_to(keys.hashes[i], buckets)], keys.hashes[i]);
-        out->positions[count] = (uint8_t)i;
-        out->slots[count] = slots;
-        count += slots != 0;
+/* Lists as hits the positions whose ref is not 0, and the others as misses. */
+static void split(lookup *work, size_t count) {
+    size_t hits = 0;
+    for (size_t i = split_by_eights(work, count, &hits); i < count; i++) {
+        work->hits.at[hits] = work->misses.at[i - hits] = (uint8_t)i;
+        hits += work->refs[i] != 0;
     }
-    out->count = count;
+    work->hits.count = hits;
+    work->misses.count = count - hits;
 }
 
-/* Each candidate's first match is nearly always its record. */
-static void guess_records(const key_table *table, const uint64_t *hashes, const candidates *list,
-                          record_ref *refs) {
+/* Leaves each key's slots to try in place of its ref. */
+static void match_tags(const key_table *table, const lk_keys *keys, lookup *work) {
+    enum { CACHED_BUCKETS = 8192 };
+    const bucket_tags *tags = table->tags;
+    const uint64_t *hashes = keys->hashes;
+    size_t buckets = table->buckets, count = keys->count;
+    for (size_t i = 0; buckets > CACHED_BUCKETS && i < count; i++)
+        __builtin_prefetch(&tags[scale_to(hashes[i], buckets)]);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        work->refs[i] = slots_to_try(&tags[scale_to(hashes[i], buckets)], hashes[i]);
+}
+
+/* A key's first matching slot nearly always has its record. */
+static void guess_records(const key_table *table, const uint64_t *hashes, lookup *work) {
     const key_table local = *table;
     const record_ref *places[BATCH_MAX];
-    size_t count = list->count;
+    size_t count = work->hits.count;
     for (size_t n = 0; n < count; n++) {
-        size_t bucket = scale_to(hashes[list->positions[n]], local.buckets);
-        places[n] = first_ref(&local, bucket, list->slots[n]);
+        size_t i = work->hits.at[n];
+        places[n] = first_ref(&local, scale_to(hashes[i], local.buckets), work->refs[i]);
         __builtin_prefetch(places[n]);
     }
     for (size_t n = 0; n < count; n++) {
-        const record *entry = record_at(&local, refs[list->positions[n]] = *places[n]);
+        const record *entry = record_at(&local, work->refs[work->hits.at[n]] = *places[n]);
         __builtin_prefetch(entry);
         __builtin_prefetch(entry->key + 24);
     }
 }
 
-/* Returns the first candidate from the nth on whose guess is not proven right. On its own, this
- * loop has the registers that it needs. */
+/* Returns the first hit from the nth on whose guess is not proven right. On its own, this loop has
+ * the registers that it needs. */
 __attribute__((noinline)) static size_t confirm(const key_table *table, const lk_keys *keys,
-                                                const candidates *list, const record_ref *refs,
-                                                size_t n) {
+                                                const lookup *work, size_t n) {
     if (keys->type == LK_KEYS_BYTES) {
         const lk_key *items = keys->items;
-        for (; n < list->count; n++) {
-            size_t i = list->positions[n];
-            if (!refs[i] || !holds(record_at(table, refs[i]), items[i])) break;
+        for (; n < work->hits.count; n++) {
+            size_t i = work->hits.at[n];
+            if (!work->refs[i] || !holds(record_at(table, work->refs[i]), items[i])) break;
         }
         return n;
     }
-    for (; n < list->count; n++) {
-        size_t i = list->positions[n];
-        const record *entry = record_at(table, refs[i]);
-        if (!refs[i] || entry->hash != keys->hashes[i] || !entry->is_integer ||
+    for (; n < work->hits.count; n++) {
+        size_t i = work->hits.at[n];
+        const record *entry = record_at(table, work->refs[i]);
+        if (!work->refs[i] || entry->hash != keys->hashes[i] || !entry->is_integer ||
             !is_unsigned_at(*keys, i))
             break;
     }
     return n;
 }
 
-static size_t find_many(const key_table *table, lk_keys keys, record_ref *refs, uint8_t *found) {
-    memset(refs, 0, keys.count * sizeof *refs);
-    if (!table->keys) return 0;
-    candidates list;
-    if (table->salt) {
-        list.count = keys.count;
-        for (size_t i = 0; i < keys.count; i++) list.positions[i] = (uint8_t)i;
-    } else {
-        list_candidates(table, keys, &list);
-        guess_records(table, keys.hashes, &list, refs);
+static void find_many(const key_table *table, const lk_keys *keys, lookup *out) {
+    if (!table->keys || table->salt) {
+        for (size_t i = 0; i < keys->count; i++) out->refs[i] = find_at(table, keys, i);
+        split(out, keys->count);
+        return;
     }
-    size_t count = 0;
-    for (size_t start = 0, n = 0; start < list.count; start = n + 1) {
-        n = confirm(table, &keys, &list, refs, start);
-        if (n < list.count) refs[list.positions[n]] = find_at(table, keys, list.positions[n]);
-        size_t end = n + (n < list.count && refs[list.positions[n]]);
-        if (end > start) memcpy(found + count, list.positions + start, end - start);
-        count += end - start;
+    match_tags(table, keys, out);
+    split(out, keys->count);
+    guess_records(table, keys->hashes, out);
+    bool false_hit = false;
+    for (size_t n = 0; (n = confirm(table, keys, out, n)) < out->hits.count; n++) {
+        size_t i = out->hits.at[n];
+        out->refs[i] = find_at(table, keys, i);
+        false_hit |= !out->refs[i];
     }
-    return count;
+    if (false_hit) split(out, keys->count);
 }
 
 const key_table_kernel THIS_KERNEL(key_table) = {find, find_many};
