@@ -37,6 +37,9 @@ lk_status lk_provenance_add_shard(lk_provenance *provenance, const lk_shard *sha
 /* Empties the list; the subject stays. */
 void lk_provenance_clear_shards(lk_provenance *provenance);
 
+/* Forgets every shard with this id, as before listing a running shard anew. */
+void lk_provenance_remove_shard(lk_provenance *provenance, uint64_t id);
+
 /* Shards in order of id, borrowed until the next change. */
 size_t lk_provenance_shards(const lk_provenance *provenance, const lk_shard **out);
 

@@ -92,6 +92,11 @@ double lk_summary_fp_rate(const lk_summary *summary);
 lk_status lk_summary_diff(const lk_summary *before, const lk_summary *after, size_t limit,
                           lk_ranking *rose, lk_ranking *fell);
 
+/* The same among these distinct keys alone; the ceilings cover no others. */
+lk_status lk_summary_diff_keys(const lk_summary *before, const lk_summary *after,
+                               const lk_key *keys, size_t count, size_t limit, lk_ranking *rose,
+                               lk_ranking *fell);
+
 /* Overrides LK_ESUBJECT and LK_EDUPLICATE, never a mismatch of parameters. */
 enum { LK_FORCE = 1 };
 

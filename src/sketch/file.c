@@ -9,7 +9,7 @@
 #include "sketch/arithmetic.h"
 #include "sketch/memory.h"
 #include "sketch/status.h"
-#include "sketch/summary.h"
+#include "sketch/timeline.h"
 
 #include <inttypes.h>
 
@@ -71,6 +71,14 @@ lk_status lk_summary_write(const lk_summary *summary, lk_write_fn write, void *c
     return status ? status : write_trailer(&file);
 }
 
+lk_status lk_timeline_write(const lk_timeline *timeline, lk_write_fn write, void *context) {
+    hashing_writer file;
+    start_hashing(&file, write, context);
+    write_head(&file.out, KIND_TIMELINE, timeline->options.seed, &timeline->provenance);
+    lk_status status = lk__timeline_encode(timeline, &file.out);
+    return status ? status : write_trailer(&file);
+}
+
 static lk_status deliver_buffer(lk_buffer *out, lk_buffer *buffer, lk_status status) {
     if (status)
         lk_buffer_free(buffer);
@@ -82,6 +90,20 @@ static lk_status deliver_buffer(lk_buffer *out, lk_buffer *buffer, lk_status sta
 lk_status lk_summary_save(const lk_summary *summary, lk_buffer *out) {
     lk_buffer buffer = {.allocator = summary->options.allocator};
     return deliver_buffer(out, &buffer, lk_summary_write(summary, lk__buffer_append, &buffer));
+}
+
+lk_status lk_timeline_save(const lk_timeline *timeline, lk_buffer *out) {
+    lk_buffer buffer = {.allocator = timeline->options.allocator};
+    return deliver_buffer(out, &buffer, lk_timeline_write(timeline, lk__buffer_append, &buffer));
+}
+
+lk_status lk_timeline_digest(const lk_timeline *timeline, lk_part part, uint64_t *out) {
+    hashing_writer digest;
+    start_hashing(&digest, NULL, NULL);
+    write_u64(&digest.out, timeline->options.seed);
+    lk_status status = lk__timeline_encode_part(timeline, part, &digest.out);
+    if (!status) *out = hash_so_far(&digest);
+    return status;
 }
 
 lk_status lk_summary_digest(const lk_summary *summary, lk_part part, uint64_t *out) {
@@ -138,6 +160,7 @@ static lk_status check_frame(const uint8_t *data, size_t size, lk_error *why) {
 static lk_status decode_body(lk_contents *out, unsigned kind, reader *in,
                              const lk_options *options) {
     if (kind == KIND_SUMMARY) return lk__summary_decode(&out->summary, in, options);
+    if (kind == KIND_TIMELINE) return lk__timeline_decode(&out->timeline, in, options);
     return LK_ECORRUPT;
 }
 
@@ -154,7 +177,7 @@ static lk_status decode_file(lk_contents *out, reader *in, lk_options options) {
         lk_contents_free(out);
         return status;
     }
-    *lk_summary_edit_provenance(out->summary) = provenance;
+    *(out->summary ? &out->summary->provenance : &out->timeline->provenance) = provenance;
     return LK_OK;
 }
 
@@ -184,6 +207,7 @@ lk_status lk_load(lk_contents *out, const void *data, size_t size, const lk_opti
 void lk_contents_free(lk_contents *contents) {
     if (!contents) return;
     lk_summary_free(contents->summary);
+    lk_timeline_free(contents->timeline);
     *contents = (lk_contents){NULL, NULL};
 }
 
@@ -198,5 +222,18 @@ lk_status lk_summary_load(lk_summary **out, const void *data, size_t size,
                       "the file holds a timeline, with a summary per time bucket");
     }
     *out = contents.summary;
+    return LK_OK;
+}
+
+lk_status lk_timeline_load(lk_timeline **out, const void *data, size_t size,
+                           const lk_options *options, lk_error *why) {
+    lk_contents contents;
+    lk_status status = lk_load(&contents, data, size, options, why);
+    if (status) return status;
+    if (!contents.timeline) {
+        lk_contents_free(&contents);
+        return refuse(why, LK_EMISSING, "the file holds one summary, without time buckets");
+    }
+    *out = contents.timeline;
     return LK_OK;
 }

@@ -36,18 +36,22 @@ const lk_allocator *lk_default_allocator(void) {
     return &allocator;
 }
 
+bool lk__buffer_reserve(lk_buffer *buffer, size_t size) {
+    if (size <= buffer->capacity - buffer->size) return true;
+    /* Generous, as pages that are never touched cost nothing and a copy does. */
+    size_t capacity = buffer->data ? 2 * buffer->size + size : size;
+    uint8_t *grown = allocate(buffer->allocator, capacity);
+    if (!grown) return false;
+    if (buffer->data) memcpy(grown, buffer->data, buffer->size);
+    release(buffer->allocator, buffer->data, buffer->capacity);
+    buffer->data = grown;
+    buffer->capacity = capacity;
+    return true;
+}
+
 bool lk__buffer_append(void *context, const void *data, size_t size) {
     lk_buffer *buffer = context;
-    if (size > buffer->capacity - buffer->size) {
-        /* Generous, as pages that are never touched cost nothing and a copy does. */
-        size_t capacity = buffer->data ? 2 * (buffer->size + size) : size;
-        uint8_t *grown = allocate(buffer->allocator, capacity);
-        if (!grown) return false;
-        if (buffer->data) memcpy(grown, buffer->data, buffer->size);
-        release(buffer->allocator, buffer->data, buffer->capacity);
-        buffer->data = grown;
-        buffer->capacity = capacity;
-    }
+    if (!lk__buffer_reserve(buffer, size)) return false;
     if (size) memcpy(buffer->data + buffer->size, data, size);
     buffer->size += size;
     return true;

@@ -23,4 +23,7 @@ static inline void release(const lk_allocator *allocator, void *memory, size_t s
 /* An lk_write_fn that grows the lk_buffer `context`, whose allocator is set. */
 bool lk__buffer_append(void *context, const void *data, size_t size);
 
+/* Makes room for `size` more bytes. */
+bool lk__buffer_reserve(lk_buffer *buffer, size_t size);
+
 #endif

@@ -44,6 +44,17 @@ void lk_provenance_clear_shards(lk_provenance *provenance) {
     provenance->count = 0;
 }
 
+void lk_provenance_remove_shard(lk_provenance *provenance, uint64_t id) {
+    size_t kept = 0;
+    for (size_t i = 0; i < provenance->count; i++) {
+        if (provenance->shards[i].id == id)
+            release_string(provenance->allocator, provenance->shards[i].name);
+        else
+            provenance->shards[kept++] = provenance->shards[i];
+    }
+    provenance->count = kept;
+}
+
 void lk__provenance_clear(lk_provenance *provenance) {
     release_subject(provenance->allocator, provenance->subject);
     lk_provenance_clear_shards(provenance);

@@ -141,15 +141,21 @@ static void turn_round(lk_ranking *falls) {
     }
 }
 
-lk_status lk_summary_diff(const lk_summary *before, const lk_summary *after, size_t limit,
-                          lk_ranking *rose, lk_ranking *fell) {
+/* With `only` NULL, it looks at every key that either side keeps. */
+static lk_status diff(const lk_summary *before, const lk_summary *after, const lk_keys *only,
+                      size_t limit, lk_ranking *rose, lk_ranking *fell) {
     if (!keeps_keys(before) || !keeps_keys(after)) return LK_EMISSING;
     ranker empty = start_ranking(limit, after->options.allocator);
     diff_search search = {before, after, (unsigned)max_u64(before->scale, after->scale), empty,
                           empty};
-    leave_out_unkept(&search);
-    lk__summary_visit_runs(after, consider_changes, &search);
-    lk__summary_visit_runs(before, consider_vanished, &search);
+    if (only) {
+        for (size_t at = 0; at < only->count; at += BATCH_MAX)
+            consider_changes(&search, keys_slice(*only, at, min_u64(BATCH_MAX, only->count - at)));
+    } else {
+        leave_out_unkept(&search);
+        lk__summary_visit_runs(after, consider_changes, &search);
+        lk__summary_visit_runs(before, consider_vanished, &search);
+    }
 
     lk_ranking rises = {0}, falls = {0};
     lk_status first = lk__ranker_finish(&search.rises, search.scale, &rises);
@@ -163,4 +169,16 @@ lk_status lk_summary_diff(const lk_summary *before, const lk_summary *after, siz
     *rose = rises;
     *fell = falls;
     return LK_OK;
+}
+
+lk_status lk_summary_diff(const lk_summary *before, const lk_summary *after, size_t limit,
+                          lk_ranking *rose, lk_ranking *fell) {
+    return diff(before, after, NULL, limit, rose, fell);
+}
+
+lk_status lk_summary_diff_keys(const lk_summary *before, const lk_summary *after,
+                               const lk_key *keys, size_t count, size_t limit, lk_ranking *rose,
+                               lk_ranking *fell) {
+    lk_keys only = lk_byte_keys(keys, count);
+    return diff(before, after, &only, limit, rose, fell);
 }

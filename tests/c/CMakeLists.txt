@@ -1,4 +1,5 @@
 find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 # One program per test_*.c: those in sketch/ need the library alone.
@@ -8,7 +9,7 @@ function(lakar_tests folder library)
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
     target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
-    target_link_libraries(${name} PRIVATE ${library} PkgConfig::CMOCKA m)
+    target_link_libraries(${name} PRIVATE ${library} PkgConfig::CMOCKA Threads::Threads m)
     add_test(NAME ${name} COMMAND ${name})
   endforeach()
 endfunction()
