@@ -35,6 +35,17 @@ const option_spec OPTION_TABLE[] = {
     {NULL, 0, "strict", NULL, TAKES_SELECTION, VALUE_FLAG, FIELD(strict),
      .help = "fail on a record that is malformed or lacks a field"},
 
+    {"Planning", 0, "events", "N", TAKES_PLAN, VALUE_COUNT, FIELD(events), RANGE(1, UINT64_MAX),
+     .help = "records expected in all shards together, or the total of --sum"},
+    {NULL, 0, "distinct", "N", TAKES_PLAN, VALUE_COUNT, FIELD(distinct), RANGE(1, UINT64_MAX),
+     .help = "different keys expected (default: as many as events)"},
+    {NULL, 0, "key-size", "N", TAKES_PLAN, VALUE_COUNT, FIELD(key_size), RANGE(1, 1 << 24),
+     .help = "bytes in a typical key (default 32)"},
+    {NULL, 0, "error", "X", TAKES_PLAN, VALUE_TEXT, FIELD(error),
+     .help = "the error allowed: a share (0.1%), a count (500), or 0 for none"},
+    {NULL, 0, "removable", NULL, TAKES_PLAN, VALUE_FLAG, FIELD(removable),
+     .help = "keys or shards will have to be taken back out"},
+
     {"Sizes", 0, "with", "LIST", TAKES_PARTS, VALUE_TEXT, FIELD(with),
      .choices = "cms hll top bloom cuckoo",
      .help = "structures, from cms,hll,top,bloom,cuckoo (default cms,hll,top)"},

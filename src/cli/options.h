@@ -36,6 +36,10 @@ typedef struct {
     optional_count seed;
     bool exact;
 
+    uint64_t events, distinct, key_size;
+    const char *error;
+    bool removable;
+
     uint64_t memory, threads;
     const char *shard;
     bool json, bounds, force, help;
@@ -57,6 +61,7 @@ typedef enum {
     TAKES_JSON = 1 << 11,
     TAKES_BOUNDS = 1 << 12,
     TAKES_HELP = 1 << 13,
+    TAKES_PLAN = 1 << 14,
 } option_group;
 
 typedef enum {

@@ -47,6 +47,11 @@ const verb VERB_TABLE[] = {
      "what a sketch file holds, and its present error",
      "Equal digests mean equal state.",
      "lakar info hour.lk"},
+    {"plan", run_plan, TAKES_HELP | TAKES_PLAN | TAKES_MEMORY | TAKES_JSON, "QUESTION [--error X] [--memory SIZE]",
+     "which structure and size suit a question and a budget",
+     "QUESTION is frequency, membership, distinct or heaviest. --error gives the least memory for\n"
+     "that error, and --memory the least error for a structure of that size.",
+     "lakar plan frequency --events 2e9 --distinct 50e6 --error 10000"},
     {0},
 };
 /* clang-format on */

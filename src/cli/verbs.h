@@ -35,5 +35,6 @@ verb_function run_merge;
 verb_function run_remove;
 verb_function run_overlap;
 verb_function run_info;
+verb_function run_plan;
 
 #endif
