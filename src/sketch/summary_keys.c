@@ -20,11 +20,13 @@ const key_table *lk__summary_table(const lk_summary *summary, unsigned sign) {
 /* Sets `kept` where the sign keeps the key, and leaves the rest alone. `run` has its hashes. */
 static void mark_kept(const lk_summary *summary, unsigned sign, lk_keys run, bool *kept) {
     const key_table *table = lk__summary_table(summary, sign);
-    record_ref refs[BATCH_MAX];
-    uint8_t found[BATCH_MAX];
-    size_t count = table ? key_table_find_many(table, run, refs, found) : 0;
-    for (size_t n = 0; n < count; n++)
-        kept[found[n]] |= !summary->watching || was_added(record_at(table, refs[found[n]]));
+    if (!table) return;
+    lookup found;
+    key_table_find_many(table, &run, &found);
+    for (size_t n = 0; n < found.hits.count; n++) {
+        size_t i = found.hits.at[n];
+        kept[i] |= !summary->watching || was_added(record_at(table, found.refs[i]));
+    }
 }
 
 void lk__summary_keeps(const lk_summary *summary, lk_keys keys, bool *out) {
