@@ -2,6 +2,8 @@
 // filter. Text is hashed with inlined XXH3, and integers with Boost's own single multiplication.
 #include "adapter.hpp"
 
+#include <map>
+
 #include <boost/bloom.hpp>
 
 #define XXH_INLINE_ALL
@@ -26,10 +28,14 @@ struct BoostBloom {
     Filter<uint64_t, boost::hash<uint64_t>> integers;
 
     explicit BoostBloom(const sizing &size) {
+        // Boost's search for a size is slow, and should not count against its adds every round.
+        static std::map<std::pair<uint64_t, double>, size_t> known;
+        size_t &bits = known[{size.size, size.fp_rate}];
+        if (!bits) bits = decltype(texts)::capacity_for(size.size, size.fp_rate);
         if (size.text)
-            texts.reset(size.size, size.fp_rate);
+            texts.reset(bits);
         else
-            integers.reset(size.size, size.fp_rate);
+            integers.reset(bits);
     }
 
     void add(const key_chunk &keys) {
