@@ -36,6 +36,9 @@ void lk_exact_contains_many(const lk_exact *exact, lk_keys keys, bool *out);
 /* Up to `limit` keys by falling count, ties in byte order; returns how many. */
 size_t lk_exact_list(const lk_exact *exact, lk_entry *out, size_t limit);
 
+/* Gives each key in turn, in no stated order. `*cursor` starts at 0; false at the end. */
+bool lk_exact_next(const lk_exact *exact, size_t *cursor, lk_entry *out);
+
 /* LK_ESEED, LK_EFULL, LK_EOVERFLOW, LK_ENOMEM. */
 lk_status lk_exact_merge(lk_exact *into, const lk_exact *from, lk_error *why);
 

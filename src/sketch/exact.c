@@ -106,7 +106,7 @@ size_t lk_exact_list(const lk_exact *exact, lk_entry *out, size_t limit) {
                             limit);
 }
 
-bool lk__exact_next(const lk_exact *exact, size_t *cursor, lk_entry *out) {
+bool lk_exact_next(const lk_exact *exact, size_t *cursor, lk_entry *out) {
     const record *entry = key_table_next(&exact->table, cursor);
     while (entry && !was_added(entry)) entry = key_table_next(&exact->table, cursor);
     if (entry) *out = (lk_entry){record_key(entry), exact_bounds(entry)};

@@ -17,14 +17,11 @@ struct lk_exact {
 /* Makes the keys now in the table the only ones that it counts, starting from never added. Other
  * keys then add only to the total. Copies stay frozen. It merges with tables that are not frozen or
  * watch the same keys (else LK_EPARTS), and can be neither subtracted nor encoded (LK_EUNKNOWN).
- * lk_exact_contains_many(), lk_exact_list() and lk__exact_next() pass over keys never added. */
+ * lk_exact_contains_many(), lk_exact_list() and lk_exact_next() pass over keys never added. */
 void lk__exact_freeze(lk_exact *exact);
 
 /* Whether each key's count is known: always, unless the table is frozen and does not watch it. */
 void lk__exact_knows_many(const lk_exact *exact, lk_keys keys, bool *out);
-
-/* Gives each key in turn, in no stated order. `*cursor` starts at 0; false at the end. */
-bool lk__exact_next(const lk_exact *exact, size_t *cursor, lk_entry *out);
 
 /* The steps of part_ops. */
 lk_status lk__exact_prepare_add(void *state, const hashed_batch *batch, size_t *fits);

@@ -8,7 +8,7 @@
 static bool next_kept(const lk_summary *summary, unsigned sign, size_t *cursor, lk_entry *out) {
     const lk_exact *exact = summary->states[sign][PART_EXACT];
     const lk_top *top = summary->states[sign][PART_TOP];
-    return exact ? lk__exact_next(exact, cursor, out) : top && lk__top_next(top, cursor, out);
+    return exact ? lk_exact_next(exact, cursor, out) : top && lk__top_next(top, cursor, out);
 }
 
 const key_table *lk__summary_table(const lk_summary *summary, unsigned sign) {

@@ -194,7 +194,7 @@ static void a_frozen_table_counts_only_what_it_watches(void **state) {
     assert_int_equal(lk_exact_list(exact, list, 4), 2);
     assert_int_equal(list[0].count.lower, 5);
     size_t cursor = 0, walked = 0;
-    while (lk__exact_next(exact, &cursor, list)) walked++;
+    while (lk_exact_next(exact, &cursor, list)) walked++;
     assert_int_equal(walked, 2);
     lk_exact_free(open);
     lk_exact_free(copy);
