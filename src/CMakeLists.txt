@@ -12,7 +12,14 @@ target_include_directories(lakar_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 add_subdirectory(ingest)
 lakar_layer(run lakar_ingest)
 lakar_layer(compare lakar_base)
-lakar_layer(report lakar_compare)
+lakar_layer(report lakar_compare lakar_ingest)
+
+# The pages' stylesheet, as the initialiser of a byte array.
+file(READ report/style.css style HEX)
+string(REGEX REPLACE "(..)" "0x\\1," style "${style}")
+file(CONFIGURE OUTPUT style.css.inc CONTENT "${style}\n")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/style.css)
+target_include_directories(lakar_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(lakar ${sources})

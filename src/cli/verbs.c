@@ -52,6 +52,16 @@ const verb VERB_TABLE[] = {
      "QUESTION is frequency, membership, distinct or heaviest. --error gives the least memory for\n"
      "that error, and --memory the least error for a structure of that size.",
      "lakar plan frequency --events 2e9 --distinct 50e6 --error 10000"},
+    {"report", run_report, ANSWERS | TAKES_OUTPUT | TAKES_ROWS, "-o OUT.html [INPUT...]",
+     "a page about logs or sketch files",
+     "One HTML file that needs no network: totals, the heaviest keys, the shards inside and each\n"
+     "structure's present error. With time buckets, also curves and the biggest movers.",
+     "lakar report -f path -o report.html access.log"},
+    {"compare", run_compare, (ANSWERS & ~(TAKES_THREADS | TAKES_FORCE)) | TAKES_OUTPUT | TAKES_KEYS, "[A B] [-o OUT.html]",
+     "every structure and its merge, beside the exact answer",
+     "Runs eight experiments on two logs, or on two built-in streams, and prints what it measured.\n"
+     "It keeps every key in an exact table. Without --capacity, the filters are sized from the data.",
+     "lakar compare -f ip -o compare.html monday.log tuesday.log"},
     {0},
 };
 /* clang-format on */

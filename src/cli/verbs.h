@@ -36,5 +36,7 @@ verb_function run_remove;
 verb_function run_overlap;
 verb_function run_info;
 verb_function run_plan;
+verb_function run_report;
+verb_function run_compare;
 
 #endif
