@@ -31,7 +31,8 @@ static void ask_cms(const lk_cms *cms, lk_keys keys, tally *out) {
     lk_cms_range ranges[BATCH_MAX];
     lk_cms_bounds_many(cms, keys, ranges);
     for (size_t i = 0; i < keys.count; i++) {
-        out[i].upper = min_u64(out[i].upper, ranges[i].upper);
+        /* The parts of a forged file may contradict each other; bounds still come in order. */
+        out[i].upper = max_u64(out[i].lower, min_u64(out[i].upper, ranges[i].upper));
         out[i].likely_lower = max_u64(out[i].lower, min_u64(ranges[i].likely_lower, out[i].upper));
     }
 }

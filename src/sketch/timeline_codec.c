@@ -99,10 +99,10 @@ static bool matches(void *context, const void *data, size_t size) {
     return expected && memcmp(expected, data, size) == 0;
 }
 
-/* LK_ECORRUPT unless the bytes from `start` to `end` are those of a summary that was just made. */
-static lk_status check_empty(const lk_timeline *timeline, const uint8_t *start,
-                             const uint8_t *end) {
-    reader expected = {start, end, false, 0};
+/* LK_ECORRUPT unless the bytes read since `start` are those of a summary that was just made. */
+static lk_status check_empty(const lk_timeline *timeline, const uint8_t *start, const reader *in) {
+    reader expected = {start, in->next, false, in->allowance};
+    if (!reader_claim(&expected, lk_summary_memory(timeline->empty))) return LK_ELIMIT;
     writer out = {.write = matches, .context = &expected};
     lk_summary *fresh = NULL;
     lk_status status = lk_summary_new(&fresh, &timeline->config, &timeline->options, NULL);
@@ -122,7 +122,7 @@ lk_status lk__timeline_decode(lk_timeline **out, reader *in, const lk_options *o
     lk_timeline *timeline = NULL;
     lk_status status = lk__summary_decode(&empty, in, options);
     if (!status) status = lk__timeline_around(&timeline, (int64_t)period, empty);
-    if (!status) status = check_empty(timeline, start, in->next);
+    if (!status) status = check_empty(timeline, start, in);
     if (!status) status = decode_buckets(timeline, in);
     if (status)
         lk_timeline_free(timeline);

@@ -1,8 +1,9 @@
 /* For the tests of top keys and the exact table: numbered keys, streams of them with their true
- * counts, encodings, and an allocator that keeps accounts. */
+ * counts, and encodings. */
 #ifndef LAKAR_TESTS_TABLES_H
 #define LAKAR_TESTS_TABLES_H
 
+#include "ledger.h"
 #include "sketch/part.h"
 #include "testing.h"
 
@@ -165,30 +166,6 @@ static inline void assert_ranked(const lk_entry *list, size_t count) {
         int order = memcmp(a.data, b.data, a.size < b.size ? a.size : b.size);
         assert_true(order < 0 || (order == 0 && a.size < b.size));
     }
-}
-
-typedef struct {
-    lk_allocator allocator;
-    size_t held, peak;
-    size_t limit; /* 0: none */
-} ledger;
-
-static inline void *ledger_allocate(void *context, size_t size) {
-    ledger *book = context;
-    if (book->limit && book->held + size > book->limit) return NULL;
-    book->held += size;
-    if (book->held > book->peak) book->peak = book->held;
-    return lk_default_allocator()->allocate(NULL, size);
-}
-
-static inline void ledger_release(void *context, void *memory, size_t size) {
-    ((ledger *)context)->held -= size;
-    lk_default_allocator()->release(NULL, memory, size);
-}
-
-static inline lk_options open_ledger(ledger *book) {
-    *book = (ledger){.allocator = {ledger_allocate, ledger_release, book}};
-    return (lk_options){.allocator = &book->allocator};
 }
 
 #endif
