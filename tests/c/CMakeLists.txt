@@ -30,3 +30,7 @@ if(NOT LAKAR_SANITIZE AND NOT LAKAR_FUZZ)
   lakar_symbols_test(lakar_static --extern-only ^lk_)
   lakar_symbols_test(lakar_shared --dynamic ^lk_[a-z])
 endif()
+
+add_executable(golden ../golden/golden.c)
+target_link_libraries(golden PRIVATE lakar::static)
+add_test(NAME golden COMMAND golden check ${PROJECT_SOURCE_DIR}/tests/golden)
