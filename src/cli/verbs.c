@@ -62,6 +62,10 @@ const verb VERB_TABLE[] = {
      "Runs eight experiments on two logs, or on two built-in streams, and prints what it measured.\n"
      "It keeps every key in an exact table. Without --capacity, the filters are sized from the data.",
      "lakar compare -f ip -o compare.html monday.log tuesday.log"},
+    {"peek", run_peek, TAKES_HELP | TAKES_SELECTION | TAKES_JSON, "[INPUT...]",
+     "a log's format, its fields, and the keys that would be counted",
+     "Reads only the start of each input. Give it the options that you mean to count with.",
+     "lakar peek -f method,path access.log"},
     {0},
 };
 /* clang-format on */

@@ -38,5 +38,6 @@ verb_function run_info;
 verb_function run_plan;
 verb_function run_report;
 verb_function run_compare;
+verb_function run_peek;
 
 #endif

@@ -94,7 +94,7 @@ static bool table_for_numbers(const query *wanted, const sample *start, const fo
                     found.even_rows == found.rows && found.header.data == start->lines[0].data &&
                     (delimiter == ',' || delimiter == ';') &&
                     !memchr(found.header.data, ' ', found.header.size);
-    if (!doubtful || wanted->fields.count == 0) return true;
+    if (!doubtful) return true;
     return failed(why,
                   "it looks like CSV, but its first line '%.*s' could be a header or a record; "
                   "add --format csv for a header, or -d '%c' for none",

@@ -30,14 +30,14 @@ bool layout_bind(layout *plan, const name_list *names, failure *why) {
     plan->needed = 0;
     for (unsigned place = 0; place < plan->fields.count; place++) {
         const field *wanted = &plan->fields.items[place];
-        bool is_word = wanted->number && !plan->format->numbers_are_columns;
+        size_t column = 0;
+        bool is_name = names_find(names, wanted->name, &column) > 0;
+        bool is_word = wanted->number && !plan->format->numbers_are_columns && !is_name;
         field_list *list = is_word ? &plan->words : &plan->own;
         list->items[list->count++] = (uint8_t)place;
         if (is_word || plan->format->names_vary) continue;
         /* A number past the last column may be a name, such as a year. */
-        size_t column = 0;
-        bool by_name = !wanted->number || (wanted->number > plan->column_count &&
-                                           names_find(names, wanted->name, &column));
+        bool by_name = !wanted->number || (is_name && wanted->number > plan->column_count);
         if (by_name ? !bind_name(plan, names, wanted->name, &column, why)
                     : !bind_number(plan, wanted, &column, why))
             return false;

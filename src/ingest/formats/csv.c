@@ -22,14 +22,6 @@ static bool open(layout *plan, const sample *start, name_list *names, failure *w
     return true;
 }
 
-/* Joined files repeat their header, and with it their byte order mark. */
-static bool is_header(lk_key record, lk_key header) {
-    if (record.size == header.size + 3 && starts_with(record, "\xef\xbb\xbf"))
-        record = span(begin_of(record) + 3, end_of(record));
-    return record.size == header.size && *begin_of(record) == *begin_of(header) &&
-           same_text(record, header);
-}
-
 static const flaw *check_row(const layout *plan, lk_key record, cell_count cells) {
     char delimiter = plan->dialect.delimiter, first = *begin_of(record);
     if (cells.misquoted) {
@@ -45,7 +37,7 @@ static const flaw *check_row(const layout *plan, lk_key record, cell_count cells
         trailing_empty_cells(record, delimiter) < cells.count - plan->column_count)
         return &too_wide;
     /* In a table of one column, a value may equal the name. */
-    return plan->column_count > 1 && is_header(record, plan->header) ? &no_record : NULL;
+    return plan->column_count > 1 && repeats_header(record, plan->header) ? &no_record : NULL;
 }
 
 static void extract(layout *plan, rows *batch) {

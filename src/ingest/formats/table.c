@@ -118,7 +118,7 @@ static table read_as(const query *wanted, const sample *start, dialect dialect) 
     const row_shape *header = &seen.rows[find_header(&seen, wanted)];
     row_kinds top = kinds_in(header->text, dialect), below = {0, 0};
     for (const row_shape *row = header; row < seen.rows + seen.count; row++) {
-        row_kinds kinds = row > header ? kinds_in(row->text, dialect) : below;
+        row_kinds kinds = repeats_header(row->text, header->text) ? below : kinds_in(row->text, dialect);
         below = (row_kinds){below.numbers | kinds.numbers, below.words | kinds.words};
         found.rows++;
         found.even_rows += row->cells.count == header->cells.count;
@@ -177,7 +177,7 @@ table find_table(const query *wanted, const sample *start) {
 bool table_has_header(const table *found, const query *wanted) {
     if (!found->header.data) return false;
     if (fields_have_names(&wanted->fields)) return true;
-    if (wanted->format) return found->wordy;
+    if (wanted->format || wanted->fields.count == 0) return found->wordy;
     /* With -d and numbers, as with cut, a line is a record unless there is no doubt. */
     return found->wordy && found->over_numbers && found->cell_count > 1 &&
            (!wanted->delimiter || found->rows > TELLING_ROWS);

@@ -22,6 +22,14 @@ table find_table(const query *wanted, const sample *start);
 /* Whether the first row names the columns: the query says so, or the rows show it. */
 bool table_has_header(const table *found, const query *wanted);
 
+/* Joined files repeat their header, and with it their byte order mark. */
+static inline bool repeats_header(lk_key record, lk_key header) {
+    if (record.size == header.size + 3 && starts_with(record, "\xef\xbb\xbf"))
+        record = span(begin_of(record) + 3, end_of(record));
+    return record.size == header.size && *begin_of(record) == *begin_of(header) &&
+           same_text(record, header);
+}
+
 void table_names(const table *found, name_list *names);
 
 #endif

@@ -53,9 +53,11 @@ static void apply_header(layout *plan, lk_key header) {
     for (lk_key rest = names_in(header), name;
          column < COLUMN_LIMIT && (name = next_name(&rest)).size; column++) {
         if (means(span_of("query"), name)) plan->query_column = column;
-        for (unsigned i = 0; i < plan->own.count; i++)
-            if (means(plan->fields.items[plan->own.items[i]].name, name))
+        for (unsigned i = 0; i < plan->own.count; i++) {
+            const field *wanted = &plan->fields.items[plan->own.items[i]];
+            if (wanted->number == column + 1 || means(wanted->name, name))
                 plan->columns[plan->own.items[i]] = column;
+        }
     }
     plan->column_count = column;
 }
@@ -146,6 +148,7 @@ static void extract(layout *plan, rows *batch) {
 const format w3c_format = {.name = "w3c",
                            .title = "W3C extended log",
                            .names_vary = true,
+                           .numbers_are_columns = true,
                            .splits_time = true,
                            .recognises = is_header,
                            .open = open,

@@ -9,6 +9,7 @@ typedef struct {
     struct archive *archive;
     bool started;
     bool input_failed;
+ la_int64_t supplied;
     failure *why; /* of the call in progress */
 } archive_stream;
 
@@ -23,7 +24,8 @@ static la_ssize_t supply(struct archive *archive, void *context, const void **by
     if (self->input_failed) return ARCHIVE_FATAL;
     lk_key held = stream_held(self->stream.below);
     stream_consume(self->stream.below, held.size);
-    *bytes = held.data;
+    self->supplied += (la_int64_t)held.size;
+ *bytes = held.data;
     return (la_ssize_t)held.size;
 }
 
@@ -41,11 +43,19 @@ static int start(archive_stream *self) {
     return status == ARCHIVE_OK ? archive_read_next_header(self->archive, &entry) : status;
 }
 
+/* libarchive stops without a word at bytes that it does not know, and at an empty lz4 frame. */
+static flow finish(archive_stream *self, failure *why) {
+    const void *more;
+    if (archive_filter_bytes(self->archive, -1) == self->supplied && supply(NULL, self, &more) == 0) return FLOW_END;
+    if (self->input_failed) return FLOW_FAILED;
+    return flow_failed(why, "its compressed data is damaged, or goes on after an empty part; decompress it first");
+}
+
 static flow produce(stream *base, char *into, size_t room, size_t *size, failure *why) {
     archive_stream *self = (archive_stream *)base;
     self->why = why;
     int status = self->started ? ARCHIVE_OK : start(self);
-    if (status == ARCHIVE_EOF) return FLOW_END;
+    if (status == ARCHIVE_EOF) return finish(self, why);
     la_ssize_t got = status == ARCHIVE_OK ? archive_read_data(self->archive, into, room) : -1;
     if (self->input_failed) return FLOW_FAILED;
     if (got < 0) {
@@ -54,7 +64,7 @@ static flow produce(stream *base, char *into, size_t room, size_t *size, failure
                            detail ? detail : "it ends early");
     }
     *size = (size_t)got;
-    return got > 0 ? FLOW_OK : FLOW_END;
+    return got > 0 ? FLOW_OK : finish(self, why);
 }
 
 static void release(stream *base) {

@@ -1,0 +1,148 @@
+/* Each kernel against a parser that takes one byte at a time. */
+#include "testing.h"
+
+#include "ingest/kernels/split.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { LONGEST = 3000, TRIALS = 3000 };
+
+typedef struct {
+    bool inside[LONGEST];
+} quoting;
+
+static void model_quoting(quoting *out, lk_key text, dialect style) {
+    bool inside = false, may_open = true;
+    for (size_t i = 0; i < text.size; i++) {
+        char c = begin_of(text)[i];
+        bool closes = c == '"' && inside;
+        if (c == '"' && style.quoted) inside = !inside && may_open;
+        may_open =
+            closes || c == style.delimiter || c == style.newline || (style.padded && c == ' ');
+        out->inside[i] = inside;
+    }
+}
+
+/* Random text that ends TEXT_PADDING before a page that cannot be read. The padding is as hostile
+ * as the text. */
+static lk_key random_text(uint64_t *seed, const char *alphabet) {
+    static char *guard;
+    if (!guard) {
+        size_t page = (size_t)sysconf(_SC_PAGESIZE), size = (LONGEST / page + 2) * page;
+        char *memory =
+            mmap(NULL, size + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        assert_true(memory != MAP_FAILED);
+        guard = memory + size;
+        assert_int_equal(mprotect(guard, page, PROT_NONE), 0);
+    }
+    size_t size = next_random(seed) % LONGEST, rarity = (size_t)1 << next_random(seed) % 7;
+    char *text = guard - TEXT_PADDING - size;
+    for (char *at = text; at < guard; at++)
+        *at = *(next_random(seed) % rarity ? "x" : &alphabet[next_random(seed) % strlen(alphabet)]);
+    return (lk_key){text, size};
+}
+
+static dialect random_dialect(uint64_t *seed) {
+    uint64_t bits = next_random(seed);
+    return (dialect){'\n', ',', (bits & 3) != 0, (bits & 12) == 0};
+}
+
+static void assert_same_span(lk_key found, lk_key expected) {
+    assert_ptr_equal(found.data, expected.data);
+    assert_int_equal(found.size, expected.size);
+}
+
+static void check_records(const split_kernel *kernel, uint64_t *seed) {
+    lk_key text = random_text(seed, "\",\n\n\r y"), found[LONGEST + RECORD_BATCH_MAX];
+    dialect style = random_dialect(seed);
+    quoting model;
+    model_quoting(&model, text, style);
+    splitter split = splitter_for(text, style);
+    size_t count = 0, expected = 0, lines = 0, whole = 0;
+    while (!splitter_is_done(&split)) count += kernel->records(&split, found + count);
+    const char *bytes = begin_of(text);
+    for (size_t i = 0, start = 0; i <= text.size; i++) {
+        lines += i < text.size && bytes[i] == '\n';
+        if (i < text.size && (bytes[i] != '\n' || model.inside[i])) continue;
+        size_t end = i - (i > start && bytes[i - 1] == '\r');
+        if (end > start) assert_same_span(found[expected++], span(bytes + start, bytes + end));
+        start = i + 1;
+        if (i < text.size) whole = start;
+    }
+    assert_int_equal(count, expected);
+    assert_int_equal(split.lines, lines);
+    assert_int_equal(kernel->whole_records(text, style), whole);
+}
+
+static void check_cells(const split_kernel *kernel, uint64_t *seed) {
+    lk_key record = random_text(seed, "\",, y");
+    dialect style = random_dialect(seed);
+    quoting model;
+    model_quoting(&model, record, style);
+    uint32_t ends[LONGEST + STRIDE];
+    size_t wanted = next_random(seed) % 100, count = 0;
+    cell_count found = kernel->cells(record, style, ends, wanted);
+    bool misquoted = record.size > 0 && model.inside[record.size - 1];
+    for (size_t i = 0; i <= record.size; i++) {
+        char c = *(i < record.size ? begin_of(record) + i : ",");
+        if (i >= 2 && model.inside[i - 2] && !model.inside[i - 1])
+            misquoted |= c != ',' && c != '"' && !(style.padded && c == ' ');
+        if (c != ',' || (i < record.size && model.inside[i])) continue;
+        if (count < wanted) assert_int_equal(ends[count], i);
+        count++;
+    }
+    assert_int_equal(found.count, count);
+    assert_int_equal(found.misquoted, misquoted);
+}
+
+static lk_key model_word(lk_key record, size_t number, char delimiter) {
+    const char *start = begin_of(record), *end = end_of(record);
+    for (const char *at = start; at <= end; at++) {
+        if (at < end && (delimiter ? *at != delimiter : !is_blank(*at))) continue;
+        if ((delimiter || at > start) && --number == 0) return span(start, at);
+        start = at + 1;
+    }
+    return ABSENT;
+}
+
+static void check_words(const split_kernel *kernel, uint64_t *seed) {
+    lk_key record = random_text(seed, " \t,y"), found;
+    size_t number = 1 + next_random(seed) % 40;
+    char delimiter = next_random(seed) % 2 ? ',' : '\0';
+    kernel->words(&record, 1, number, delimiter, &found);
+    assert_same_span(found, model_word(record, number, delimiter));
+}
+
+static void with_each_kernel(void (*check)(const split_kernel *, uint64_t *)) {
+    static const char *const names[] = {"portable", "avx2"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        uint64_t seed = 1;
+        if (lk_use_kernel(names[i]) != LK_OK) continue;
+        for (int trial = 0; trial < TRIALS; trial++) check(PICK_KERNEL(split), &seed);
+    }
+}
+
+static void records_end_at_unquoted_newlines(void **state) {
+    (void)state;
+    with_each_kernel(check_records);
+}
+
+static void cells_end_at_unquoted_delimiters(void **state) {
+    (void)state;
+    with_each_kernel(check_cells);
+}
+
+static void words_are_those_of_awk_and_cut(void **state) {
+    (void)state;
+    with_each_kernel(check_words);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(records_end_at_unquoted_newlines),
+        cmocka_unit_test(cells_end_at_unquoted_delimiters),
+        cmocka_unit_test(words_are_those_of_awk_and_cut),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
