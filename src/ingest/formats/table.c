@@ -118,7 +118,8 @@ static table read_as(const query *wanted, const sample *start, dialect dialect) 
     const row_shape *header = &seen.rows[find_header(&seen, wanted)];
     row_kinds top = kinds_in(header->text, dialect), below = {0, 0};
     for (const row_shape *row = header; row < seen.rows + seen.count; row++) {
-        row_kinds kinds = repeats_header(row->text, header->text) ? below : kinds_in(row->text, dialect);
+        row_kinds kinds =
+            repeats_header(row->text, header->text) ? below : kinds_in(row->text, dialect);
         below = (row_kinds){below.numbers | kinds.numbers, below.words | kinds.words};
         found.rows++;
         found.even_rows += row->cells.count == header->cells.count;

@@ -9,7 +9,7 @@ typedef struct {
     struct archive *archive;
     bool started;
     bool input_failed;
- la_int64_t supplied;
+    la_int64_t supplied;
     failure *why; /* of the call in progress */
 } archive_stream;
 
@@ -25,7 +25,7 @@ static la_ssize_t supply(struct archive *archive, void *context, const void **by
     lk_key held = stream_held(self->stream.below);
     stream_consume(self->stream.below, held.size);
     self->supplied += (la_int64_t)held.size;
- *bytes = held.data;
+    *bytes = held.data;
     return (la_ssize_t)held.size;
 }
 
@@ -46,9 +46,11 @@ static int start(archive_stream *self) {
 /* libarchive stops without a word at bytes that it does not know, and at an empty lz4 frame. */
 static flow finish(archive_stream *self, failure *why) {
     const void *more;
-    if (archive_filter_bytes(self->archive, -1) == self->supplied && supply(NULL, self, &more) == 0) return FLOW_END;
+    if (archive_filter_bytes(self->archive, -1) == self->supplied && supply(NULL, self, &more) == 0)
+        return FLOW_END;
     if (self->input_failed) return FLOW_FAILED;
-    return flow_failed(why, "its compressed data is damaged, or goes on after an empty part; decompress it first");
+    return flow_failed(
+        why, "its compressed data is damaged, or goes on after an empty part; decompress it first");
 }
 
 static flow produce(stream *base, char *into, size_t room, size_t *size, failure *why) {

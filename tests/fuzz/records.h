@@ -1,0 +1,85 @@
+/* What the fuzzers of record formats share. An input is read whole with the portable kernel, and
+ * then in two blocks with the CPU's own: both must give the same keys and tallies. */
+#ifndef LAKAR_TESTS_FUZZ_RECORDS_H
+#define LAKAR_TESTS_FUZZ_RECORDS_H
+
+#include "ingest/layout.h"
+#include "ingest/reader.h"
+
+#include <lakar/hash.h>
+
+#include <stdlib.h>
+
+typedef struct {
+    uint64_t keys, lines, records, skipped;
+} reading;
+
+static bool add_keys(void *context, const record_batch *batch, failure *why) {
+    (void)why;
+    reading *total = context;
+    for (size_t i = 0; i < batch->count; i++)
+        total->keys += lk_hash(batch->keys[i].data, batch->keys[i].size, 0);
+    return true;
+}
+
+/* The first block is the whole records within `cut` bytes. False if the text is refused. */
+static bool read_text(const query *wanted, lk_key text, size_t cut, reading *total) {
+    sample start;
+    layout plan;
+    name_list names = {0};
+    failure why;
+    reader *parser = reader_new(wanted);
+    sample_take(&start, text, true);
+    bool ok = parser && layout_plan(&plan, wanted, &start, &names, &why);
+    if (ok) text = span(begin_of(text) + plan.preamble, end_of(text));
+    for (int part = 0; ok && part < 2; part++) {
+        lk_key block = text;
+        if (part == 0)
+            block.size = PICK_KERNEL(split)->whole_records((lk_key){text.data, cut % (text.size + 1)}, plan.dialect);
+        layout copy = plan;
+        if (plan.format->follow) plan.format->follow(&plan, block);
+        block_tally tally;
+        ok = reader_read(parser, &copy, block, add_keys, total, &tally, &why);
+        total->lines += tally.lines;
+        total->records += tally.records;
+        total->skipped += tally.filtered + tally.missing.count + tally.malformed.count;
+        text = span(end_of(block), end_of(text));
+    }
+    names_free(&names);
+    reader_free(parser);
+    return ok;
+}
+
+static void read_both_ways(const selection *options, lk_key text, size_t cut) {
+    query wanted;
+    failure why;
+    if (!query_compile(&wanted, options, &why)) abort();
+    reading whole = {0}, parts = {0};
+    lk_use_kernel("portable");
+    bool accepted = read_text(&wanted, text, 0, &whole);
+    lk_use_kernel("avx2");
+    if (read_text(&wanted, text, cut, &parts) != accepted) abort();
+    if (accepted && memcmp(&whole, &parts, sizeof whole) != 0) abort();
+    query_free(&wanted);
+}
+
+static int fuzz_records(const selection *choices, size_t count, const uint8_t *data, size_t size) {
+    char *text = malloc(size + TEXT_PADDING);
+    if (!text) return 0;
+    memcpy(text, data, size);
+    /* Real padding is whatever follows in the file, so nothing may depend on it. */
+    for (size_t i = 0; i < TEXT_PADDING; i++) text[size + i] = "\" ,\n\\]}:"[(size + i) % 8];
+    for (size_t i = 0; i < count; i++)
+        read_both_ways(&choices[i], (lk_key){text, size}, (size_t)lk_hash(data, size, i));
+    free(text);
+    return 0;
+}
+
+/* Defines a fuzzer that reads each input with each of these selections. */
+#define FUZZ_SELECTIONS(...)                                                                       \
+    int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {                                 \
+        const selection choices[] = {__VA_ARGS__};                                                 \
+        return fuzz_records(choices, sizeof choices / sizeof *choices, data, size);                \
+    }
+
+#endif
