@@ -53,9 +53,9 @@ static bool is_sketch(const char *path, lk_key head) {
            (extension && strcmp(extension, ".lk") == 0);
 }
 
-/* A few bytes that end a line are no signature, and a live pipe should not wait for more. */
+/* A few bytes that hold a line are no signature, and a live pipe should not wait for more. */
 static bool is_short_line(lk_key head) {
-    return head.size > 0 && end_of(head)[-1] == '\n';
+    return memchr(head.data, '\n', head.size) != NULL;
 }
 
 static flow unwrap(source *in, failure *why) {

@@ -3,15 +3,13 @@
  * the window and leaves a mark; the work runs to its end and is then thrown away. */
 #include "ingest/window.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 static _Thread_local window *mapped_window;
-static struct sigaction earlier_action;
 
-static void on_bus_error(int signal, siginfo_t *info, void *context) {
+static void on_bus_error(int number, siginfo_t *info, void *context) {
     (void)context;
     window *view = mapped_window;
     if (view && (uintptr_t)info->si_addr - (uintptr_t)view->mapping < view->mapped_size &&
@@ -20,13 +18,13 @@ static void on_bus_error(int signal, siginfo_t *info, void *context) {
         view->lost_pages = true;
         return;
     }
-    sigaction(signal, &earlier_action, NULL);
-    raise(signal);
+    signal(number, SIG_DFL);
+    raise(number);
 }
 
 static void catch_bus_errors(void) {
     struct sigaction action = {.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO};
-    sigaction(SIGBUS, &action, &earlier_action);
+    sigaction(SIGBUS, &action, NULL);
 }
 
 bool window_reserve(window *view, size_t size) {
@@ -39,8 +37,7 @@ bool window_reserve(window *view, size_t size) {
 }
 
 const char *window_map(window *view, int descriptor, uint64_t offset, size_t size) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, catch_bus_errors);
+    if (view->mapped_size == 0) catch_bus_errors(); /* its first mapping */
     size_t lead = (size_t)(offset % (uint64_t)sysconf(_SC_PAGESIZE));
     char *mapping =
         mmap(NULL, lead + size, PROT_READ, MAP_SHARED, descriptor, (off_t)(offset - lead));

@@ -35,7 +35,8 @@ static bool read_text(const query *wanted, lk_key text, size_t cut, reading *tot
     for (int part = 0; ok && part < 2; part++) {
         lk_key block = text;
         if (part == 0)
-            block.size = PICK_KERNEL(split)->whole_records((lk_key){text.data, cut % (text.size + 1)}, plan.dialect);
+            block.size = PICK_KERNEL(split)->whole_records(
+                (lk_key){text.data, cut % (text.size + 1)}, plan.dialect);
         layout copy = plan;
         if (plan.format->follow) plan.format->follow(&plan, block);
         block_tally tally;
