@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 
 function(lakar_layer name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
-  add_library(lakar_${name} STATIC ${sources} base/failure.c)
+  add_library(lakar_${name} STATIC ${sources})
   target_link_libraries(lakar_${name} PUBLIC ${ARGN})
 endfunction()
 
