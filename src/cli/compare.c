@@ -88,7 +88,7 @@ static bool check_arguments(const options *given, const job *work, failure *why)
     return true;
 }
 
-static bool run_experiments(const options *given, const reader *state, comparison *out,
+static bool run_experiments(const options *given, const reader *state, findings *out,
                             failure *why) {
     /* The arguments are the process's own to write to. */
     char *typed = given->keys.count ? (char *)given->keys.items[0] : NULL;

@@ -39,8 +39,8 @@ static void add_value(table *grid, datum value) {
     shown_datum shown = show_datum(value, output_has_unicode());
     if (value.kind == DATUM_BAR)
         table_bar(grid, value.bar.upper);
-    else if (shown.range.text[0])
-        table_cell(grid, "%s (%s)", shown.text, shown.range.text);
+    else if (shown.detail.text[0])
+        table_cell(grid, "%s (%s)", shown.text, shown.detail.text);
     else
         table_cell(grid, "%s", shown.text);
 }

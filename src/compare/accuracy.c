@@ -66,7 +66,7 @@ static filter_accuracy check_filter(const workbench *bench, any_filter filter, s
                              keys_taken - passed_keys(filter, &walk).hits};
 }
 
-void measure_accuracy(const workbench *bench, comparison *out) {
+void measure_accuracy(const workbench *bench, findings *out) {
     const streams *input = bench->input;
     accuracy_result *result = &out->accuracy;
     check_counts(input, result);

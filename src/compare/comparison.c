@@ -43,7 +43,7 @@ static lk_status gather_strangers(workbench *bench, double fp_rate) {
     return LK_OK;
 }
 
-static lk_status build_filters(workbench *bench, comparison *out) {
+static lk_status build_filters(workbench *bench, findings *out) {
     const lk_config *config = &out->config;
     const lk_options *options = &bench->input->options;
     lk_status status = lk_cuckoo_new(&bench->cuckoo, config->capacity, config->fp_rate, options);
@@ -68,7 +68,7 @@ static void clear(workbench *bench) {
     lk_cuckoo_free(bench->cuckoo);
 }
 
-static lk_status run_experiments(const workbench *bench, const lk_key *key, comparison *out) {
+static lk_status run_experiments(const workbench *bench, const lk_key *key, findings *out) {
     measure_accuracy(bench, out);
     locate_key(bench, key, out);
     lk_status status = try_merging(bench, out);
@@ -77,14 +77,14 @@ static lk_status run_experiments(const workbench *bench, const lk_key *key, comp
     return status ? status : try_merging_cuckoos(bench, out);
 }
 
-lk_status compare_streams(const streams *input, const lk_key *key, comparison *out) {
+lk_status compare_streams(const streams *input, const lk_key *key, findings *out) {
     /* Past this, true counts could not be told from saturated ones. */
     if (lk_summary_describe(input->sketches[ONE_PASS]).total.units == LK_UNBOUNDED)
         return LK_EOVERFLOW;
-    *out = (comparison){.config = input->config,
-                        .seed = input->options.seed,
-                        .records = {input->records[STREAM_A], input->records[STREAM_B]},
-                        .keys = take_census(input)};
+    *out = (findings){.config = input->config,
+                      .seed = input->options.seed,
+                      .records = {input->records[STREAM_A], input->records[STREAM_B]},
+                      .keys = take_census(input)};
     if (!out->config.capacity) out->config.capacity = capacity_for(out->keys.in[ONE_PASS]);
     workbench bench = {.input = input};
     lk_status status = build_filters(&bench, out);

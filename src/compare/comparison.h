@@ -70,7 +70,8 @@ typedef struct {
 
 typedef struct {
     uint64_t bits_set;
-    proportion passed_in_both, passed_in_one, passed_in_neither;
+    uint64_t lost; /* shared keys that it denies */
+    proportion passed_in_one, passed_in_neither;
 } intersection_filter;
 
 typedef struct {
@@ -124,10 +125,10 @@ typedef struct {
     key_result key;
     overload_result overload;
     cuckoo_merge_result tight_cuckoos, roomy_cuckoos; /* sized for one shard, and for both */
-} comparison;
+} findings;
 
 /* Without `key`, the heaviest is taken. Without a capacity in the streams' config, the filters are
  * sized for the union. LK_ERANGE if no filter has those sizes; LK_EOVERFLOW, LK_ENOMEM. */
-lk_status compare_streams(const streams *input, const lk_key *key, comparison *out);
+lk_status compare_streams(const streams *input, const lk_key *key, findings *out);
 
 #endif

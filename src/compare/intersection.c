@@ -3,8 +3,9 @@
 
 static intersection_filter examine(const workbench *bench, const lk_bloom *bloom) {
     any_filter filter = {.bloom = bloom};
+    proportion shared = passed_set(bench, filter, IN_BOTH);
     return (intersection_filter){.bits_set = lk_bloom_describe(bloom).bits_set,
-                                 .passed_in_both = passed_set(bench, filter, IN_BOTH),
+                                 .lost = shared.tries - shared.hits,
                                  .passed_in_one = passed_set(bench, filter, IN_ONE),
                                  .passed_in_neither = passed_strangers(bench, filter)};
 }
@@ -18,7 +19,7 @@ static lk_status build_truly(const workbench *bench, const lk_config *config, lk
     return lk_bloom_intersect_loosely(*out, *out, NULL);
 }
 
-lk_status try_intersecting(const workbench *bench, comparison *out) {
+lk_status try_intersecting(const workbench *bench, findings *out) {
     intersection_result *result = &out->intersection;
     lk_bloom *anded = NULL, *built = NULL;
     lk_status status = lk_bloom_copy(&anded, bench->blooms[STREAM_A]);

@@ -70,7 +70,7 @@ static lk_status merge_and_check(const workbench *bench, source first, source se
     return status;
 }
 
-lk_status try_merging(const workbench *bench, comparison *out) {
+lk_status try_merging(const workbench *bench, findings *out) {
     merge_result *result = &out->merge;
     lk_key key = out->key.key;
     for (source from = STREAM_A; from < SOURCES; from++)

@@ -7,7 +7,7 @@ static lk_key heaviest_key(const lk_summary *summary) {
     return first.key;
 }
 
-void locate_key(const workbench *bench, const lk_key *chosen, comparison *out) {
+void locate_key(const workbench *bench, const lk_key *chosen, findings *out) {
     const lk_summary *sketches = bench->input->sketches[ONE_PASS];
     const lk_bloom *bloom = bench->blooms[ONE_PASS];
     lk_key key = chosen ? *chosen : heaviest_key(sketches);

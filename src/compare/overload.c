@@ -40,7 +40,7 @@ static void load_in_steps(const workbench *bench, lk_bloom *bloom, lk_cuckoo *cu
     }
 }
 
-lk_status try_overloading(const workbench *bench, comparison *out) {
+lk_status try_overloading(const workbench *bench, findings *out) {
     const lk_options *options = &bench->input->options;
     uint64_t capacity = out->overload.capacity = trial_capacity(bench, &out->config);
     lk_bloom *bloom = NULL;
@@ -84,7 +84,7 @@ static lk_status merge_cuckoos(const workbench *bench, uint64_t capacity, double
     return status;
 }
 
-lk_status try_merging_cuckoos(const workbench *bench, comparison *out) {
+lk_status try_merging_cuckoos(const workbench *bench, findings *out) {
     uint64_t capacity = trial_capacity(bench, &out->config);
     uint64_t keys_each = (capacity * WELL_FILLED_PERCENT + 99) / 100;
     double fp_rate = out->config.fp_rate;

@@ -14,7 +14,7 @@ typedef struct {
     int height;
 } frame;
 
-extent extent_of(const lk_answer *answer) {
+extent answer_extent(const lk_answer *answer) {
     return (extent){lk_amount_value(answer->lower), lk_amount_value(answer->upper)};
 }
 
@@ -145,7 +145,7 @@ void draw_chart(FILE *out, const chart *picture) {
 
 void draw_curve(FILE *out, const lk_answer *counts, size_t count) {
     extent values[MOST_POINTS];
-    for (size_t i = 0; i < count; i++) values[i] = extent_of(&counts[i]);
+    for (size_t i = 0; i < count; i++) values[i] = answer_extent(&counts[i]);
     frame plot = {.points = count, .height = CURVE_HEIGHT};
     widen(&plot, values);
     open_stretched(out, &plot, "curve");

@@ -44,6 +44,6 @@ typedef struct {
 /* A structure as a strip, with the cells that a key selects marked. */
 void draw_cells(FILE *out, const cell_map *map);
 
-extent extent_of(const lk_answer *answer);
+extent answer_extent(const lk_answer *answer);
 
 #endif

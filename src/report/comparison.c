@@ -2,7 +2,7 @@
 #include "report/sections.h"
 
 static void write_streams(document *doc, const comparison_page *page) {
-    const comparison *results = &page->results;
+    const findings *results = &page->results;
     if (page->names[STREAM_A]) {
         datum a = as_text(page->names[STREAM_A]), b = as_text(page->names[STREAM_B]);
         doc_say(doc, "A is %s and B is %s. Every figure below was measured on them.",
@@ -27,7 +27,7 @@ static void write_streams(document *doc, const comparison_page *page) {
 void write_comparison(document *doc, const comparison_page *page) {
     static const struct {
         const char *name, *title;
-        void (*write)(document *doc, const comparison *results);
+        void (*write)(document *doc, const findings *results);
     } PARTS[] = {
         {"accuracy", "One stream, six structures", write_accuracy},
         {"merge", "Merging equals one pass", write_merge},

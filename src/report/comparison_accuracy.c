@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static void write_memory(document *doc, const comparison *results) {
+static void write_memory(document *doc, const findings *results) {
     const accuracy_result *found = &results->accuracy;
     const struct {
         lk_part part;
@@ -87,7 +87,7 @@ static void write_top_errors(document *doc, const accuracy_result *found) {
               as_amount(worst), as_amount(widest), as_check(lk_amount_compare(worst, widest) <= 0));
 }
 
-void write_accuracy(document *doc, const comparison *results) {
+void write_accuracy(document *doc, const findings *results) {
     const accuracy_result *found = &results->accuracy;
     uint64_t keys = results->keys.in[ONE_PASS], strangers = found->bloom.false_positives.tries;
     doc_say(doc,
@@ -99,7 +99,7 @@ void write_accuracy(document *doc, const comparison *results) {
     doc_facts(doc, FIELDS({"probes", NULL, as_count(strangers)},
                           {"cuckoo_left_out", NULL, as_count(found->cuckoo_left_out)}));
     write_memory(doc, results);
-    doc_open(doc, BLOCK_TABLE, "errors", "Error measured beside error promised");
+    doc_open(doc, BLOCK_TABLE, "errors", "Error measured, beside the most that is promised");
     write_cms_errors(doc, found);
     write_hll_error(doc, found->hll.count, (double)keys);
     write_filter_errors(doc, LK_BLOOM, &found->bloom, results->config.fp_rate);

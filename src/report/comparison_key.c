@@ -34,7 +34,7 @@ static const char *verdict(bool may_contain) {
     return may_contain ? "probably seen" : "not seen";
 }
 
-void write_one_key(document *doc, const comparison *results) {
+void write_one_key(document *doc, const findings *results) {
     const key_result *found = &results->key;
     lk_amount estimate = results->merge.of[ONE_PASS].cms_estimate;
     const selected_cells rows[] = {
@@ -62,8 +62,9 @@ void write_one_key(document *doc, const comparison *results) {
     doc_open(doc, BLOCK_TABLE, NULL, NULL);
     for (const selected_cells *row = rows; row < rows + ROWS; row++)
         doc_row(doc, lk_part_name(row->part),
-                FIELDS(structure_cell(row->part), {NULL, "There", as_words(row->effect.text)},
-                       {"cells", "Cells", as_count(row->cells->range)},
-                       {"selected", "Selected", as_list(row->cells->at, row->cells->count)}));
+                FIELDS(structure_cell(row->part),
+                       {NULL, "What happens there", as_words(row->effect.text)},
+                       {"cells", NULL, as_count(row->cells->range)},
+                       {"selected", "Cells selected", as_list(row->cells->at, row->cells->count)}));
     doc_close(doc);
 }

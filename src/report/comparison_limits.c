@@ -24,7 +24,7 @@ static void draw_overload(FILE *canvas, const overload_result *found) {
     draw_chart(canvas, &picture);
 }
 
-void write_overload(document *doc, const comparison *results) {
+void write_overload(document *doc, const findings *results) {
     const overload_result *found = &results->overload;
     doc_say(doc,
             "Two filters planned for %s at %s were given up to five times as many%s. The Bloom "
@@ -55,17 +55,16 @@ void write_overload(document *doc, const comparison *results) {
 
 static void cuckoo_row(document *doc, const char *name, const char *label,
                        const cuckoo_merge_result *found) {
-    doc_row(
-        doc, name,
-        FIELDS({NULL, "Each filter sized", as_words(label)},
-               {"capacity", "Capacity", as_count(found->capacity)},
-               {"entries", "Entries in the two", as_count(found->entries[0] + found->entries[1])},
-               {"did_not_fit", "Did not fit", as_count(found->did_not_fit)},
-               {"lost", "Keys lost", as_count(found->lost)},
-               {"merged", "Merged", as_check(found->merged)}));
+    doc_row(doc, name,
+            FIELDS({NULL, "Each filter sized", as_words(label)},
+                   {"capacity", "Capacity", as_count(found->capacity)},
+                   {"entries", "Entries", as_count(found->entries[0] + found->entries[1])},
+                   {"did_not_fit", "Did not fit", as_count(found->did_not_fit)},
+                   {"lost", "Lost", as_count(found->lost)},
+                   {"merged", "Merged", as_check(found->merged)}));
 }
 
-void write_cuckoo_merge(document *doc, const comparison *results) {
+void write_cuckoo_merge(document *doc, const findings *results) {
     doc_say(doc,
             "A cuckoo filter holds entries, not bits, so a merge must find a free slot for each. "
             "Two filters were filled to 90%% of their capacity with different keys and merged%s. "

@@ -32,7 +32,7 @@ static field merge_cell(gauge which) {
     return (field){NULL, "Merge: figure", as_words(GAUGE[which].merge_and_figure)};
 }
 
-void write_merge(document *doc, const comparison *results) {
+void write_merge(document *doc, const findings *results) {
     const merge_result *found = &results->merge;
     doc_say(doc, "A and B were sketched apart and merged. A third structure was built from A "
                  "followed by B; it and the merge were both saved, and the two files compared byte "
@@ -59,7 +59,7 @@ static void union_row(document *doc, const char *name, const char *label, uint64
                    {"error", "Error", as_share(error)}));
 }
 
-void write_union(document *doc, const comparison *results) {
+void write_union(document *doc, const findings *results) {
     const uint64_t *keys = results->keys.in, shared = results->keys.in_both;
     const merge_result *found = &results->merge;
     if (shared)
@@ -81,7 +81,7 @@ void write_union(document *doc, const comparison *results) {
     doc_close(doc);
 }
 
-void write_self_merge(document *doc, const comparison *results) {
+void write_self_merge(document *doc, const findings *results) {
     const merge_result *found = &results->merge;
     doc_say(doc, "Each structure was merged with a copy of itself, as happens when a server's file "
                  "arrives twice. OR and max change nothing, but a sum doubles every count. That is "
@@ -97,18 +97,21 @@ void write_self_merge(document *doc, const comparison *results) {
     doc_close(doc);
 }
 
-static void intersection_row(document *doc, const char *name, const char *label,
-                             const intersection_filter *filter) {
-    doc_row(
-        doc, name,
-        FIELDS({NULL, "Filter", as_words(label)},
-               {"bits_set", "Bits set", as_count(filter->bits_set)},
-               {"passed_in_both", "Passes: in both", as_share(rate_of(filter->passed_in_both))},
-               {"passed_in_one", "in one only", as_share(rate_of(filter->passed_in_one))},
-               {"passed_in_neither", "in neither", as_share(rate_of(filter->passed_in_neither))}));
+static datum passed(proportion keys) {
+    return as_tally(keys.hits, keys.tries);
 }
 
-void write_intersection(document *doc, const comparison *results) {
+static void intersection_row(document *doc, const char *name, const char *label,
+                             const intersection_filter *filter) {
+    doc_row(doc, name,
+            FIELDS({NULL, "Filter", as_words(label)},
+                   {"bits_set", "Bits set", as_count(filter->bits_set)},
+                   {"lost", "Keys lost", as_count(filter->lost)},
+                   {"passed_in_one", "Passed: in one only", passed(filter->passed_in_one)},
+                   {"passed_in_neither", "Passed: in neither", passed(filter->passed_in_neither)}));
+}
+
+void write_intersection(document *doc, const findings *results) {
     const intersection_result *found = &results->intersection;
     doc_say(doc,
             "ANDing the filters of A and B keeps every shared key, but also each bit that "

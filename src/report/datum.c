@@ -28,8 +28,12 @@ datum as_share(double share) {
     return isfinite(share) ? (datum){DATUM_SHARE, .real = share} : no_datum();
 }
 
+datum as_tally(uint64_t hits, uint64_t tries) {
+    return tries ? (datum){DATUM_TALLY, .tally = {hits, tries}} : no_datum();
+}
+
 datum as_factor(double factor) {
-    return isfinite(factor) ? (datum){DATUM_FACTOR, .real = factor} : no_datum();
+    return (datum){DATUM_FACTOR, .real = factor};
 }
 
 datum as_upper_bound(datum value) {
@@ -123,6 +127,18 @@ static void estimate_to_json(json_writer *json, const char *name, datum value) {
     if (name) json_end_object(json);
 }
 
+static double share_in(datum value) {
+    return (double)value.tally.hits / (double)value.tally.tries;
+}
+
+static void tally_to_json(json_writer *json, const char *name, datum value) {
+    json_begin_object(json, name);
+    json_real(json, "rate", share_in(value));
+    json_uint(json, "hits", value.tally.hits);
+    json_uint(json, "tries", value.tally.tries);
+    json_end_object(json);
+}
+
 static void list_to_json(json_writer *json, const char *name, datum value) {
     json_begin_array(json, name);
     for (size_t i = 0; i < value.size; i++) json_uint(json, NULL, value.list[i]);
@@ -148,6 +164,7 @@ void datum_to_json(json_writer *json, const char *name, datum value) {
     case DATUM_BYTES: json_uint(json, name, value.count); break;
     case DATUM_SHARE:
     case DATUM_FACTOR: json_real(json, name, value.real); break;
+    case DATUM_TALLY: tally_to_json(json, name, value); break;
     case DATUM_INTERVAL:
     case DATUM_ANSWER:
     case DATUM_CHANGE: estimate_to_json(json, name, value); break;
@@ -191,11 +208,11 @@ static figure show_estimate(FILE *out, datum value) {
     bool is_rise = value.kind == DATUM_CHANGE && !figures.headline.negative;
     fprintf(out, "%s%s", is_rise ? "+" : "", grouped_amount(figures.headline).text);
     if (value.certainty == EXACTLY || value.hides_range) return (figure){{0}};
-    return figure_of("%s to %s", grouped_amount(figures.lower).text,
-                     grouped_amount(figures.upper).text);
+    return figure_of("%s%s to %s", value.kind == DATUM_INTERVAL ? "99%: " : "",
+                     grouped_amount(figures.lower).text, grouped_amount(figures.upper).text);
 }
 
-/* Returns the range, if there is one. */
+/* Returns the detail, if there is one. */
 static figure show_value(FILE *out, datum value) {
     switch (value.kind) {
     case DATUM_NONE: fputs("-", out); break;
@@ -203,6 +220,10 @@ static figure show_value(FILE *out, datum value) {
     case DATUM_COUNT: fputs(grouped(value.count).text, out); break;
     case DATUM_BYTES: fputs(byte_size(value.count).text, out); break;
     case DATUM_SHARE: fputs(percent(value.real).text, out); break;
+    case DATUM_TALLY:
+        fputs(percent(share_in(value)).text, out);
+        return figure_of("%s of %s", grouped(value.tally.hits).text,
+                         grouped(value.tally.tries).text);
     case DATUM_FACTOR: fprintf(out, "%.3gx", value.real); break;
     case DATUM_INTERVAL:
     case DATUM_ANSWER:
@@ -230,7 +251,7 @@ shown_datum show_datum(datum value, bool may_use_unicode) {
     FILE *out = fmemopen(shown.text, sizeof shown.text, "w");
     if (!out) return (shown_datum){.text = "(out of memory)"};
     fputs(SIGNS[value.certainty][may_use_unicode], out);
-    shown.range = show_value(out, value);
+    shown.detail = show_value(out, value);
     fclose(out);
     return shown;
 }

@@ -15,6 +15,7 @@ typedef enum {
     DATUM_COUNT,
     DATUM_BYTES,
     DATUM_SHARE,
+    DATUM_TALLY,
     DATUM_FACTOR,
     DATUM_INTERVAL,
     DATUM_ANSWER,
@@ -48,6 +49,9 @@ typedef struct {
         lk_key text;
         int64_t time;
         extent bar;
+        struct {
+            uint64_t hits, tries;
+        } tally;
         const uint64_t *list;
         const lk_answer *curve;
     };
@@ -57,7 +61,8 @@ datum no_datum(void);
 datum as_count(uint64_t count);
 datum as_amount(lk_amount amount);
 datum as_bytes(uint64_t bytes);
-datum as_share(double share); /* no datum unless it is finite */
+datum as_share(double share);                  /* no datum unless it is finite */
+datum as_tally(uint64_t hits, uint64_t tries); /* a share, and what it was counted from */
 datum as_factor(double factor);
 datum as_upper_bound(datum value);
 
@@ -92,7 +97,7 @@ void datum_to_json(json_writer *json, const char *name, datum value);
 /* Plain text, free of control characters. Empty for a drawing. */
 typedef struct {
     char text[2048];
-    figure range; /* of an estimate */
+    figure detail; /* the range of an estimate, or the counts of a tally */
 } shown_datum;
 
 shown_datum show_datum(datum value, bool may_use_unicode);

@@ -92,7 +92,7 @@ static void write_value(const document *doc, const char *row, const field *entry
         if (value.kind == DATUM_CHECK) fprintf(out, " class=%s", shown.text);
         if (entry->name) write_json_path(doc, row, entry->name);
         html_between(out, ">", shown.text, "");
-        if (shown.range.text[0]) html_between(out, " <small>", shown.range.text, "</small>");
+        if (shown.detail.text[0]) html_between(out, " <small>", shown.detail.text, "</small>");
         fputs("</bdi>", out);
     }
 }

@@ -9,7 +9,7 @@
 typedef struct {
     const char *names[STREAMS]; /* NULL for the built-in streams */
     lk_subject subject;
-    comparison results;
+    findings results;
 } comparison_page;
 
 void write_comparison(document *doc, const comparison_page *page);

@@ -77,11 +77,11 @@ static void write_heaviest(document *doc, const report_page *page) {
     lk_summary_info info = lk_summary_describe(page->summary);
     doc_open(doc, BLOCK_SECTION, NULL, "Heaviest keys");
     explain_ranking(doc, page);
-    double largest = ranking->count ? extent_of(&ranking->rows[0].answer).upper : 0;
+    double largest = ranking->count ? answer_extent(&ranking->rows[0].answer).upper : 0;
     doc_open(doc, BLOCK_RANKING, "top", NULL);
     for (size_t i = 0; i < ranking->count; i++) {
         const lk_answer *answer = &ranking->rows[i].answer;
-        extent count = largest > 0 ? extent_of(answer) : (extent){0, 0};
+        extent count = largest > 0 ? answer_extent(answer) : (extent){0, 0};
         field curve = {0}; /* without time buckets, it ends the row */
         if (past) curve = (field){"curve", "Over time", as_curve(curve_of(past, i), past->steps)};
         doc_row(doc, NULL,

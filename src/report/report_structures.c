@@ -20,9 +20,8 @@ static datum in_units(const lk_summary *summary, uint64_t units) {
 static health examine_cms(const lk_summary *summary) {
     const lk_cms *cms = lk_summary_cms(summary);
     lk_cms_info info = lk_cms_describe(cms);
-    health state = {
-        lk_cms_memory(cms), info.fill, in_units(summary, info.error_bound),
-        .meaning = figure_of("overcount that at most %s of keys exceed", percent(info.delta).text)};
+    health state = {lk_cms_memory(cms), info.fill, in_units(summary, info.error_bound),
+                    .meaning = figure_of("overcount, for all but %s", percent(info.delta).text)};
     if (info.saturated)
         ADVISE(state, "Count-Min has %s, so some counts are only loosely bounded. %s",
                counted(info.saturated, "saturated counter").text,
@@ -41,10 +40,9 @@ static health examine_hll(const lk_summary *summary) {
 static health examine_top(const lk_summary *summary) {
     const lk_top *top = lk_summary_top_keys(summary);
     lk_top_info info = lk_top_describe(top);
-    health state = {
-        lk_top_memory(top), (double)info.keys / (double)info.shape.capacity,
-        in_units(summary, info.ceiling),
-        .meaning = figure_of(info.exact ? "still exact" : "the most that a key not kept can have")};
+    health state = {lk_top_memory(top), (double)info.keys / (double)info.shape.capacity,
+                    in_units(summary, info.ceiling),
+                    .meaning = figure_of(info.exact ? "still exact" : "most for a key not kept")};
     lk_entry first = {0};
     lk_top_list(top, &first, 1);
     if (first.count.lower < info.ceiling)

@@ -4,14 +4,14 @@
 
 #include "report/pages.h"
 
-void write_accuracy(document *doc, const comparison *results);
-void write_merge(document *doc, const comparison *results);
-void write_union(document *doc, const comparison *results);
-void write_self_merge(document *doc, const comparison *results);
-void write_intersection(document *doc, const comparison *results);
-void write_one_key(document *doc, const comparison *results);
-void write_overload(document *doc, const comparison *results);
-void write_cuckoo_merge(document *doc, const comparison *results);
+void write_accuracy(document *doc, const findings *results);
+void write_merge(document *doc, const findings *results);
+void write_union(document *doc, const findings *results);
+void write_self_merge(document *doc, const findings *results);
+void write_intersection(document *doc, const findings *results);
+void write_one_key(document *doc, const findings *results);
+void write_overload(document *doc, const findings *results);
+void write_cuckoo_merge(document *doc, const findings *results);
 
 void write_structures(document *doc, const lk_summary *summary);
 void write_timeline(document *doc, const history *past, const char *total_label);

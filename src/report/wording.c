@@ -16,7 +16,7 @@ figure structure_size(lk_part part, const lk_config *config) {
     case LK_TOP: return figure_of("room for %s", counted(config->top.capacity, "key").text);
     case LK_EXACT: return figure_of("grows with the keys");
     default:
-        return figure_of("planned for %s at %s", counted(config->capacity, "key").text,
+        return figure_of("%s at %s", counted(config->capacity, "key").text,
                          percent(config->fp_rate).text);
     }
 }
