@@ -159,20 +159,45 @@ lk_status lk_exact_add_int(lk_exact *exact, uint64_t key, uint64_t weight) {
     return lk_exact_add_many(exact, lk_uint_keys(&key, 1), &weight, NULL);
 }
 
-static record *counterpart(const lk_exact *exact, const record *entry) {
-    hashed_key key = hashed_key_of(entry);
-    return key_table_find(&exact->table, &key);
+typedef struct {
+    lk_exact *exact;
+    size_t keys; /* of the kind that a visitor looks for */
+    uint64_t bytes;
+} tally;
+
+typedef void pair_visitor(tally *found, record *ours, const record *theirs);
+
+/* Visits each record of `other` with its counterpart in `exact`, or NULL. */
+static inline tally visit_pairs(lk_exact *exact, const lk_exact *other, pair_visitor *visit) {
+    tally found = {.exact = exact};
+    pairing run;
+    for (start_pairing(&run, &other->table); lk__pair_next_run(&run, &other->table, &exact->table);)
+        for (size_t i = 0; i < run.count; i++) visit(&found, run.ours[i], run.theirs[i]);
+    return found;
 }
 
-/* How many keys of `from` are not in `into`, and the bytes that their records span. */
-static size_t count_fresh(const lk_exact *into, const lk_exact *from, uint64_t *bytes) {
-    size_t fresh = 0;
-    for (probing_walk walk = walk_toward(&from->table, &into->table); walk.entry; walk_on(&walk)) {
-        if (counterpart(into, walk.entry)) continue;
-        fresh++;
-        *bytes += record_span(walk.entry->size);
-    }
-    return fresh;
+static void count_fresh(tally *found, record *ours, const record *theirs) {
+    found->keys += !ours;
+    found->bytes += ours ? 0 : record_span(theirs->size);
+}
+
+static void add_record(tally *found, record *ours, const record *theirs) {
+    if (!ours && found->exact->frozen) return;
+    hashed_key key = hashed_key_of(theirs);
+    if (!ours) ours = lk__key_table_insert(&found->exact->table, &key);
+    ours->count += theirs->count;
+    ours->weightless = add_saturating(ours->weightless, theirs->weightless);
+}
+
+static void count_short(tally *found, record *ours, const record *theirs) {
+    found->keys += !ours || ours->count < theirs->count || ours->weightless < theirs->weightless;
+}
+
+/* Counts the keys that it empties. */
+static void subtract_record(tally *found, record *ours, const record *theirs) {
+    ours->count -= theirs->count;
+    ours->weightless -= theirs->weightless;
+    found->keys += !was_added(ours);
 }
 
 lk_status lk__exact_prepare_merge(void *into, const void *from, void **staged, lk_error *why) {
@@ -182,11 +207,11 @@ lk_status lk__exact_prepare_merge(void *into, const void *from, void **staged, l
     lk_status status = lk__check_seeds(exact->seed, other->seed, why);
     if (status) return status;
     if (!total_takes(exact->total, other->total)) return explained(why, LK_EOVERFLOW);
-    uint64_t bytes = 0;
-    size_t fresh = count_fresh(exact, other, &bytes);
+    tally missing = visit_pairs(exact, other, count_fresh);
+    size_t fresh = missing.keys;
     if (other->frozen && (!exact->frozen || fresh || exact->table.keys != other->table.keys))
         return refuse(why, LK_EPARTS, "they do not watch the same keys");
-    status = exact->frozen ? LK_OK : reserve(exact, fresh, bytes);
+    status = exact->frozen ? LK_OK : reserve(exact, fresh, missing.bytes);
     if (status != LK_EFULL) return explained(why, status);
     lk__explain(why, "the exact table has no room for %zu more keys within its memory limit",
                 fresh);
@@ -197,16 +222,7 @@ lk_status lk__exact_prepare_merge(void *into, const void *from, void **staged, l
 void lk__exact_merge(void *into, const void *from) {
     lk_exact *exact = into;
     const lk_exact *other = from;
-    for (probing_walk walk = walk_toward(&other->table, &exact->table); walk.entry;
-         walk_on(&walk)) {
-        const record *theirs = walk.entry;
-        hashed_key key = hashed_key_of(theirs);
-        record *ours =
-            exact->frozen ? counterpart(exact, theirs) : find_or_insert(&exact->table, &key);
-        if (!ours) continue;
-        ours->count += theirs->count;
-        ours->weightless = add_saturating(ours->weightless, theirs->weightless);
-    }
+    visit_pairs(exact, other, add_record);
     exact->total += other->total;
 }
 
@@ -218,18 +234,13 @@ lk_status lk_exact_merge(lk_exact *into, const lk_exact *from, lk_error *why) {
 
 lk_status lk__exact_prepare_subtract(void *from, const void *part, void **staged, lk_error *why) {
     (void)staged;
-    const lk_exact *exact = from, *other = part;
+    lk_exact *exact = from;
+    const lk_exact *other = part;
     lk_status status = lk__check_seeds(exact->seed, other->seed, why);
     if (status) return status;
     if (exact->frozen || other->frozen)
         return refuse(why, LK_EUNKNOWN, "a table that watches keys does not know the others");
-    size_t absent = 0;
-    for (probing_walk walk = walk_toward(&other->table, &exact->table); walk.entry;
-         walk_on(&walk)) {
-        const record *theirs = walk.entry;
-        const record *ours = counterpart(exact, theirs);
-        absent += !ours || ours->count < theirs->count || ours->weightless < theirs->weightless;
-    }
+    size_t absent = visit_pairs(exact, other, count_short).keys;
     if (!absent) return LK_OK;
     return refuse(why, LK_EABSENT, "the count of %zu key%s would go below zero", absent,
                   absent == 1 ? "" : "s");
@@ -243,15 +254,7 @@ static bool is_present(void *context, const record *entry) {
 void lk__exact_subtract(void *from, const void *part) {
     lk_exact *exact = from;
     const lk_exact *other = part;
-    bool emptied = false;
-    for (probing_walk walk = walk_toward(&other->table, &exact->table); walk.entry;
-         walk_on(&walk)) {
-        const record *theirs = walk.entry;
-        record *ours = counterpart(exact, theirs);
-        ours->count -= theirs->count;
-        ours->weightless -= theirs->weightless;
-        emptied |= !was_added(ours);
-    }
+    size_t emptied = visit_pairs(exact, other, subtract_record).keys;
     exact->total -= other->total;
     if (emptied) lk__key_table_sift(&exact->table, is_present, NULL);
 }

@@ -10,6 +10,7 @@ void lk__write_records(const ranked *items, size_t count, writer *out) {
     write_varint(out, text);
     for (size_t i = 0; i < count; i++) {
         const record *entry = items[i].entry;
+        prefetch_ranked(items, i, count);
         write_varint(out, i ? items[i - 1].entry->count - entry->count : entry->count);
         write_varint(out, entry->error);
         write_varint(out, entry->size);
@@ -17,21 +18,44 @@ void lk__write_records(const ranked *items, size_t count, writer *out) {
     }
 }
 
-/* NULL if the entry is damaged, out of order or a repeat. */
-static const record *read_record(key_table *table, reader *in, uint64_t seed, uint64_t text,
-                                 const record *previous) {
-    uint64_t step = read_varint(in), error = read_varint(in), size = read_varint(in);
-    hashed_key key = {.key = {read_bytes(in, size), size}};
-    if (in->failed || size > KEY_SIZE_MAX || size > text - table->text) return NULL;
-    if (previous &&
-        (step ? step > previous->count : lk__compare_keys(record_key(previous), key.key) >= 0))
-        return NULL;
-    key.hash = lk_hash(key.key.data, size, seed);
-    if (key_table_find(table, &key)) return NULL;
-    record *entry = lk__key_table_insert(table, &key);
-    entry->count = previous ? previous->count - step : step;
-    entry->error = error;
-    return entry;
+/* Entries as the file has them. They are read a run at a time, so that their buckets can be
+ * fetched together. */
+typedef struct {
+    size_t count;
+    lk_key keys[BATCH_MAX];
+    uint64_t steps[BATCH_MAX], extras[BATCH_MAX], hashes[BATCH_MAX];
+} entry_run;
+
+static bool read_run(entry_run *run, reader *in, const key_table *table, uint64_t seed) {
+    for (size_t i = 0; i < run->count; i++) {
+        run->steps[i] = read_varint(in);
+        run->extras[i] = read_varint(in);
+        uint64_t size = read_varint(in);
+        run->keys[i] = (lk_key){read_bytes(in, size), size};
+    }
+    if (in->failed) return false;
+    lk_hash_many(lk_byte_keys(run->keys, run->count), seed, run->hashes);
+    for (size_t i = 0; i < run->count; i++) prefetch_bucket(table, run->hashes[i]);
+    return true;
+}
+
+/* False if an entry is out of order, is a repeat or brings more than `text` bytes in all. */
+static bool insert_run(key_table *table, const entry_run *run, uint64_t text, const record **last) {
+    for (size_t i = 0; i < run->count; i++) {
+        hashed_key key = {.key = run->keys[i], .hash = run->hashes[i]};
+        const record *previous = *last;
+        uint64_t step = run->steps[i];
+        if (key.key.size > min_u64(KEY_SIZE_MAX, text - table->text)) return false;
+        if (previous &&
+            (step ? step > previous->count : lk__compare_keys(record_key(previous), key.key) >= 0))
+            return false;
+        if (key_table_find(table, &key)) return false;
+        record *entry = lk__key_table_insert(table, &key);
+        entry->count = previous ? previous->count - step : step;
+        entry->error = run->extras[i];
+        *last = entry;
+    }
+    return true;
 }
 
 bool lk__read_list_head(reader *in, list_head *head) {
@@ -47,10 +71,12 @@ lk_status lk__read_records(key_table *table, reader *in, list_head head, table_s
     if (size.arena > ARENA_MAX || !reader_claim(in, size.arena + size.buckets * BUCKET_SIZE))
         return LK_ELIMIT;
     if (lk__key_table_grow(table, size)) return LK_ENOMEM;
-    const record *previous = NULL;
+    const record *last = NULL;
+    entry_run run;
     while (table->keys < head.keys) {
-        previous = read_record(table, in, seed, head.text, previous);
-        if (!previous) return LK_ECORRUPT;
+        run.count = min_u64(head.keys - table->keys, BATCH_MAX);
+        if (!read_run(&run, in, table, seed) || !insert_run(table, &run, head.text, &last))
+            return LK_ECORRUPT;
     }
     return table->text == head.text ? LK_OK : LK_ECORRUPT;
 }

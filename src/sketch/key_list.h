@@ -14,6 +14,14 @@ typedef struct __attribute__((may_alias)) {
     const record *entry;
 } ranked;
 
+/* Ranked records lie all over the arena, so a loop over them fetches ahead. */
+static inline void prefetch_ranked(const ranked *items, size_t index, size_t count) {
+    enum { LEAD = 16 };
+    if (index + LEAD >= count) return;
+    __builtin_prefetch(items[index + LEAD].entry);
+    __builtin_prefetch(items[index + LEAD].entry->key + 24);
+}
+
 /* How many items it takes to rank `limit` of `keys` records. */
 static inline size_t ranking_room(size_t keys, size_t limit) {
     return limit > keys / 2 ? keys : 2 * limit;

@@ -74,7 +74,10 @@ static void sort_items(sort_job *job, ranked *items, size_t count, size_t offset
         items += below;
         count = up_to - below;
         if (count == 1) return;
-        for (size_t i = 0; i < count; i++) items[i].word = key_word(items[i].entry, offset);
+        for (size_t i = 0; i < count; i++) {
+            prefetch_ranked(items, i, count);
+            items[i].word = key_word(items[i].entry, offset);
+        }
         offset += WORD_TEXT;
     }
 }

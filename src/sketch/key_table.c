@@ -30,8 +30,16 @@ static inline bool file_record(key_table *table, const record *entry) {
 }
 
 static bool file_all(key_table *table) {
-    for (probing_walk walk = walk_toward(table, table); walk.entry; walk_on(&walk))
-        if (!file_record(table, walk.entry)) return false;
+    enum { LEAD = 16 };
+    record *ahead = first_record(table);
+    for (int i = 0; ahead && i < LEAD; i++) ahead = next_record(table, ahead);
+    for (record *entry = first_record(table); entry; entry = next_record(table, entry)) {
+        if (ahead) {
+            prefetch_bucket(table, ahead->hash);
+            ahead = next_record(table, ahead);
+        }
+        if (!file_record(table, entry)) return false;
+    }
     return true;
 }
 
@@ -106,6 +114,26 @@ record *lk__key_table_insert(key_table *table, const hashed_key *key) {
     table->text += size;
     if (!file_record(table, entry)) file_all_salted(table);
     return entry;
+}
+
+bool lk__pair_next_run(pairing *run, const key_table *from, const key_table *into) {
+    lk_key items[BATCH_MAX];
+    uint64_t hashes[BATCH_MAX];
+    size_t count = 0;
+    for (; run->next && count < BATCH_MAX; run->next = next_record(from, run->next), count++) {
+        run->theirs[count] = run->next;
+        items[count] = record_key(run->next);
+        hashes[count] = run->next->hash;
+    }
+    if (!count) return false;
+    lookup found;
+    key_table_find_many(into, &(lk_keys){LK_KEYS_BYTES, items, count, hashes}, &found);
+    for (size_t i = 0; i < count; i++) {
+        run->ours[i] = found.refs[i] ? record_at(into, found.refs[i]) : NULL;
+        if (into->buckets) prefetch_bucket(into, hashes[i]);
+    }
+    run->count = count;
+    return true;
 }
 
 void lk__key_table_sift(key_table *table, bool (*keeps)(void *context, const record *entry),

@@ -163,31 +163,6 @@ static inline void prefetch_bucket(const key_table *table, uint64_t hash) {
     __builtin_prefetch(&table->refs[at], 1);
 }
 
-/* A walk over one table's records that will look each up in the index of `target`. */
-typedef struct {
-    const key_table *table, *target;
-    record *entry, *ahead;
-} probing_walk;
-
-static inline void look_ahead(probing_walk *walk) {
-    if (!walk->ahead) return;
-    if (walk->target->buckets) prefetch_bucket(walk->target, walk->ahead->hash);
-    walk->ahead = next_record(walk->table, walk->ahead);
-}
-
-/* for (probing_walk w = walk_toward(table, target); w.entry; walk_on(&w)) */
-static inline probing_walk walk_toward(const key_table *table, const key_table *target) {
-    enum { LEAD = 16 };
-    probing_walk walk = {table, target, first_record(table), first_record(table)};
-    for (int i = 0; i < LEAD; i++) look_ahead(&walk);
-    return walk;
-}
-
-static inline void walk_on(probing_walk *walk) {
-    look_ahead(walk);
-    walk->entry = next_record(walk->table, walk->entry);
-}
-
 /* Positions in a batch, in order. */
 typedef struct {
     size_t count;
@@ -214,6 +189,23 @@ static inline record *key_table_find(const key_table *table, const hashed_key *k
 static inline void key_table_find_many(const key_table *table, const lk_keys *keys, lookup *out) {
     PICK_KERNEL(key_table)->find_many(table, keys, out);
 }
+
+/* One table's records, a run at a time, each with its counterpart in another:
+ *
+ *     pairing run;
+ *     for (start_pairing(&run, from); lk__pair_next_run(&run, from, into);) ... */
+typedef struct {
+    record *next;
+    size_t count;
+    const record *theirs[BATCH_MAX];
+    record *ours[BATCH_MAX]; /* NULL if absent; good until records move */
+} pairing;
+
+static inline void start_pairing(pairing *run, const key_table *from) {
+    run->next = first_record(from);
+}
+
+bool lk__pair_next_run(pairing *run, const key_table *from, const key_table *into);
 
 typedef struct {
     uint64_t arena, buckets;

@@ -201,20 +201,29 @@ static void widen(lk_top *top, uint64_t doubt) {
     top->base = add_saturating(top->base, doubt);
 }
 
-/* Replaces what widen() allowed for one key by its own bounds in the other table. */
-static void merge_record(lk_top *into, const record *theirs, uint64_t doubt) {
+/* Replaces what widen() allowed for one key by its own bounds in the other table. Returns whether
+ * records moved. */
+static bool merge_record(lk_top *into, record *ours, const record *theirs, uint64_t doubt) {
     hashed_key key = hashed_key_of(theirs);
-    record *ours = key_table_find(&into->table, &key);
     lk_bounds bounds = ours ? (lk_bounds){ours->count - ours->error, ours->count}
                             : (lk_bounds){0, bound_for(into, key.hash)};
     bounds.lower = add_saturating(bounds.lower, theirs->count - theirs->error);
     if (bounds.upper != LK_UNBOUNDED)
         bounds.upper = min_u64(add_saturating(bounds.upper - doubt, theirs->count), into->total);
-    if (ours) {
-        ours->count = bounds.upper;
-        ours->error = bounds.upper - bounds.lower;
-    } else {
-        offer(into, &key, bounds);
+    if (!ours) return offer(into, &key, bounds);
+    ours->count = bounds.upper;
+    ours->error = bounds.upper - bounds.lower;
+    return false;
+}
+
+static void merge_run(lk_top *into, const pairing *run, uint64_t doubt) {
+    for (size_t i = 0; into->tail.peak && i < run->count; i++)
+        tail_prefetch(&into->tail, tail_cell_of(&into->tail, run->theirs[i]->hash));
+    bool moved = false;
+    for (size_t i = 0; i < run->count; i++) {
+        hashed_key key = hashed_key_of(run->theirs[i]);
+        record *ours = moved ? key_table_find(&into->table, &key) : run->ours[i];
+        moved |= merge_record(into, ours, run->theirs[i], doubt);
     }
 }
 
@@ -237,8 +246,9 @@ void lk__top_merge(void *into, const void *from) {
     uint64_t doubt = top_ceiling(other);
     top->total = add_saturating(top->total, other->total);
     if (doubt) widen(top, doubt);
-    for (probing_walk walk = walk_toward(&other->table, &top->table); walk.entry; walk_on(&walk))
-        merge_record(top, walk.entry, doubt);
+    pairing run;
+    for (start_pairing(&run, &other->table); lk__pair_next_run(&run, &other->table, &top->table);)
+        merge_run(top, &run, doubt);
 }
 
 lk_status lk_top_merge(lk_top *into, const lk_top *from, lk_error *why) {
