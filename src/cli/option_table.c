@@ -32,6 +32,8 @@ const option_spec OPTION_TABLE[] = {
      .help = "count only records with F=V, F!=V, F<N, F>N or F~RE; repeat for AND"},
     {NULL, 0, "sum", "F", TAKES_SELECTION, VALUE_TEXT, FIELD(sum),
      .help = "add up this field instead of counting records"},
+    {NULL, 0, "decimal", "MARK", TAKES_SELECTION, VALUE_TEXT, FIELD(decimal),
+     .help = "the decimal mark, . or , where a number such as 1,234 leaves doubt"},
     {NULL, 0, "strict", NULL, TAKES_SELECTION, VALUE_FLAG, FIELD(strict),
      .help = "fail on a record that is malformed or lacks a field"},
 

@@ -26,7 +26,7 @@ typedef struct {
     const char *keys_file, *output;
     bool absent_only;
 
-    const char *fields, *delimiter, *format, *regex, *sum;
+    const char *fields, *delimiter, *format, *regex, *sum, *decimal;
     text_list where;
     bool strict;
 

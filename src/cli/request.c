@@ -18,6 +18,7 @@ selection selection_from(const options *given) {
         .where = given->where.items,
         .where_count = given->where.count,
         .sum = given->sum,
+        .decimal = given->decimal,
         .strict = given->strict,
         .now = time(NULL),
     };

@@ -54,7 +54,8 @@ bool filter_parse(filter *out, const char *text, failure *why) {
         out->regex = pattern_new("--where", out->value, why);
         return out->regex != NULL;
     }
-    if (out->kind == FILTER_NUMBER && read_number(out->value, &out->number) != NUMBER_EXACT)
+    if (out->kind == FILTER_NUMBER &&
+        read_number(out->value, MARK_UNSAID, &out->number) != NUMBER_EXACT)
         return failed(why, "--where '%s': %s needs a plain number of at most six decimal places",
                       text, out->relation);
     return true;
@@ -75,9 +76,9 @@ static filter_result by_order(const filter *test, int order) {
     return passes ? FILTER_PASSES : FILTER_REJECTS;
 }
 
-static filter_result by_number(const filter *test, lk_key value) {
+static filter_result by_number(const filter *test, lk_key value, decimal_mark mark) {
     lk_amount number;
-    switch (read_number(value, &number)) {
+    switch (read_number(value, mark, &number)) {
     case NUMBER_EXACT:
     case NUMBER_ROUNDED: return by_order(test, lk_amount_compare(number, test->number));
     case NUMBER_TOO_LARGE: return by_order(test, *begin_of(trimmed(value)) == '-' ? -1 : 1);
@@ -86,10 +87,10 @@ static filter_result by_number(const filter *test, lk_key value) {
     }
 }
 
-filter_result filter_apply(const filter *test, lk_key value, matcher *state) {
+filter_result filter_apply(const filter *test, lk_key value, decimal_mark mark, matcher *state) {
     if (test->kind == FILTER_TEXT) return by_order(test, same_text(value, test->value) ? 0 : -1);
     if (test->kind == FILTER_CLASS) return by_order(test, is_in_class(value, test->value) ? 0 : -1);
-    if (test->kind == FILTER_NUMBER) return by_number(test, value);
+    if (test->kind == FILTER_NUMBER) return by_number(test, value, mark);
     match_result result = pattern_match(test->regex, state, value);
     return result == MATCH_GAVE_UP ? FILTER_GAVE_UP : by_order(test, result == MATCH_YES ? 0 : -1);
 }

@@ -27,6 +27,6 @@ typedef enum {
     FILTER_GAVE_UP
 } filter_result;
 
-filter_result filter_apply(const filter *test, lk_key value, matcher *state);
+filter_result filter_apply(const filter *test, lk_key value, decimal_mark mark, matcher *state);
 
 #endif

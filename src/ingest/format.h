@@ -28,6 +28,8 @@ typedef struct {
     lk_key header;       /* a table's; ABSENT if it has none */
     size_t column_count; /* in the header */
 
+    decimal_mark mark;
+
     field_set fields; /* the query's, and the format's own time */
     field_list time;
     field_list own;                /* those that the format supplies */

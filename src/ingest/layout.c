@@ -1,5 +1,7 @@
 #include "ingest/layout.h"
 
+#include "ingest/formats/table.h"
+
 static bool bind_number(layout *plan, const field *wanted, size_t *column, failure *why) {
     size_t count = plan->header.data || plan->query->regex ? plan->column_count : COLUMN_LIMIT;
     *column = wanted->number - 1;
@@ -113,5 +115,9 @@ bool layout_plan(layout *plan, const query *wanted, const sample *start, name_li
     if (plan->fields.count == 0 && !own_time) return true;
     if (!detect_format(plan, start, own_time, names, why)) return false;
     plan->time = wanted->time;
-    return (!own_time || add_own_time(plan, start, names, why)) && layout_bind(plan, names, why);
+    if ((own_time && !add_own_time(plan, start, names, why)) || !layout_bind(plan, names, why))
+        return false;
+    plan->mark = wanted->mark == MARK_UNSAID && plan->header.data ? table_decimal_mark(plan, start)
+                                                                  : wanted->mark;
+    return true;
 }

@@ -15,18 +15,20 @@ typedef enum {
     NUMBER_AMBIGUOUS /* "1,234" */
 } number_result;
 
-#define AMBIGUOUS_NUMBER_MESSAGE                                                                   \
-    "could have a decimal comma or a thousands separator; save numbers with a decimal point and "  \
-    "without grouping"
+/* How to read "1.234" and "1,234". Unsaid, only the first is understood; doubtful, neither. */
+typedef enum { MARK_UNSAID, MARK_POINT, MARK_COMMA, MARK_DOUBTFUL } decimal_mark;
 
-number_result read_uncommon_number(lk_key text, lk_amount *out);
+/* The mark that a number proves, or doubtful if it reads differently with each. */
+decimal_mark mark_shown_by(lk_key text);
 
-static inline number_result read_number(lk_key text, lk_amount *out) {
+number_result read_uncommon_number(lk_key text, decimal_mark mark, lk_amount *out);
+
+static inline number_result read_number(lk_key text, decimal_mark mark, lk_amount *out) {
     enum { DIGITS_THAT_FIT = 19 };
-    if (text.size == 0 || text.size > DIGITS_THAT_FIT) return read_uncommon_number(text, out);
+    if (text.size == 0 || text.size > DIGITS_THAT_FIT) return read_uncommon_number(text, mark, out);
     uint64_t units = 0;
     for (const char *at = begin_of(text); at < end_of(text); at++) {
-        if (!is_digit(*at)) return read_uncommon_number(text, out);
+        if (!is_digit(*at)) return read_uncommon_number(text, mark, out);
         units = units * 10 + (uint64_t)(*at - '0');
     }
     *out = (lk_amount){units, 0, false};

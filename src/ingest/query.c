@@ -8,7 +8,7 @@ static size_t number_in(lk_key name) {
     lk_amount number;
     for (const char *at = begin_of(name); at < end_of(name); at++)
         if (!is_digit(*at)) return 0;
-    return read_number(name, &number) == NUMBER_EXACT ? (size_t)number.units : 0;
+    return read_number(name, MARK_UNSAID, &number) == NUMBER_EXACT ? (size_t)number.units : 0;
 }
 
 bool field_add(field_set *fields, field_list *list, lk_key name, failure *why) {
@@ -94,6 +94,13 @@ static bool set_delimiter(query *out, const char *text, failure *why) {
     return true;
 }
 
+static bool set_mark(query *out, const char *text, failure *why) {
+    if (!text) return true;
+    out->mark = *text == ',' ? MARK_COMMA : MARK_POINT;
+    return strcmp(text, ".") == 0 || strcmp(text, ",") == 0 ||
+           failed(why, "--decimal takes '.' or ',', not '%s'", text);
+}
+
 static bool set_format(query *out, failure *why) {
     const selection *options = out->options;
     if (options->regex) {
@@ -111,7 +118,8 @@ static bool set_format(query *out, failure *why) {
 
 bool query_compile(query *out, const selection *options, failure *why) {
     *out = (query){.options = options};
-    if (!set_format(out, why) || !add_list(out, &out->key, "-f", options->fields, why) ||
+    if (!set_format(out, why) || !set_mark(out, options->decimal, why) ||
+        !add_list(out, &out->key, "-f", options->fields, why) ||
         !add_list(out, &out->weight, "--sum", options->sum, why) || !add_filters(out, why))
         return false;
     if (out->weight.count > 1) return failed(why, "--sum takes one field, not '%s'", options->sum);

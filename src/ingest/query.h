@@ -35,6 +35,7 @@ typedef struct {
     size_t filter_count;
     char delimiter;              /* 0 unless given */
     const struct format *format; /* NULL unless given */
+    decimal_mark mark;
     pattern *regex;
     char group_numbers[GROUP_LIMIT + 1][4];
     time_parser clock;

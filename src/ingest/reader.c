@@ -122,13 +122,15 @@ static lk_key name_of(const reader *self, unsigned place) {
 static verdict judge_number(reader *self, size_t row, unsigned place) {
     lk_key value = self->rows->values[place][row];
     lk_amount ignored;
-    number_result result = read_number(value, &ignored);
+    number_result result = read_number(value, self->plan->mark, &ignored);
     if (result != NUMBER_TOO_LARGE && result != NUMBER_AMBIGUOUS)
         return drop(self, row, &self->tally->malformed, "field '%.*s' is '%.*s', not a number",
                     EXCERPT(name_of(self, place)), EXCERPT(value));
     failure_format(self->why, "'%.*s' in field '%.*s' %s", EXCERPT(value),
                    EXCERPT(name_of(self, place)),
-                   result == NUMBER_TOO_LARGE ? "does not fit 64 bits" : AMBIGUOUS_NUMBER_MESSAGE);
+                   result == NUMBER_TOO_LARGE ? "does not fit 64 bits"
+                                              : "could have decimals or grouped thousands; say "
+                                                "which with --decimal . or --decimal ,");
     return fail_at(self, row);
 }
 
@@ -138,7 +140,8 @@ static verdict judge_filters(reader *self, size_t row) {
     for (const filter *test = self->query->filters; test < end; test++) {
         lk_key value = self->rows->values[test->field][row];
         filter_result result =
-            value.data ? filter_apply(test, value, self->rows->matcher) : FILTER_PASSES;
+            value.data ? filter_apply(test, value, self->plan->mark, self->rows->matcher)
+                       : FILTER_PASSES;
         if (result == FILTER_REJECTS) {
             self->tally->filtered++;
             return DROP;
@@ -232,7 +235,7 @@ static bool align_scales(reader *self, lk_amount *weight) {
 static verdict take_weight(reader *self, size_t row) {
     unsigned place = self->query->weight.items[0];
     lk_amount weight;
-    number_result result = read_number(self->rows->values[place][row], &weight);
+    number_result result = read_number(self->rows->values[place][row], self->plan->mark, &weight);
     if (result > NUMBER_BLANK) return judge_number(self, row, place);
     self->tally->rounded += result == NUMBER_ROUNDED;
     if (weight.scale != self->scale && !align_scales(self, &weight)) {

@@ -15,6 +15,7 @@ typedef struct {
     const char *const *where;
     size_t where_count;
     const char *sum;
+    const char *decimal; /* --decimal */
     bool strict;
 
     bool needs_time; /* batches carry times */

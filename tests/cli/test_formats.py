@@ -321,9 +321,39 @@ def test_sums_are_exact(lakar):
     assert total("1,234.5", "1.000,25", "0,125", "1,000,000").text == "1002234.875\tk\n"
     assert "round" in total("0.1234567").err
     assert "'fast', not a number" in total(1, "fast").err
-    for weight, cause in ((2**64, "64 bits"), ("1,234", "decimal comma")):
+    for weight, cause in ((2**64, "64 bits"), ("1,234", "--decimal")):
         refused = total(1, weight)
         assert refused.code == 2 and "line 2" in refused.err and cause in refused.err
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "weights", "options", "total"),
+    [
+        (";", ["1.234", "0,5"], [], 1234.5),
+        (";", ["1.234", "0.5"], [], 1.734),
+        (";", ["1 234", "2\u00a0000,5"], [], 3234.5),
+        (",", ['"1,234"', "0.5"], [], 1234.5),
+        (",", ["1.234", "5"], [], 6.234),
+        ("\t", ["1.234", "2.000"], [], 3.234),
+        (";", ["1.234", "5"], ["--decimal", ","], 1239),
+        (";", ["1.234", "5"], ["--decimal", "."], 6.234),
+        (";", ["1.234", "5"], [], None),
+        ("\t", ["1.234", "5"], [], None),
+        (",", ['"1,234"', "5"], [], None),
+    ],
+)
+def test_a_decimal_mark_is_shown_or_said(lakar, counts, delimiter, weights, options, total):
+    text = "".join(f"k{delimiter}{cell}\n" for cell in ["n", *weights])
+    if total is None:
+        assert "--decimal" in lakar.error("top", "-f", "k", "--sum", "n", stdin=text)
+    else:
+        assert counts(text, "-f", "k", "--sum", "n", *options) == {"k": total}
+
+
+def test_group_headings_and_totals_are_no_records(lakar):
+    result = lakar("top", "-f", "city", "--sum", "n", stdin=f"Who,,Visits\n{CLEAN}Total,,6.5\n")
+    assert result.text == "4.5\tRome\n2\tOslo\n"
+    assert "line 6" in result.err
 
 
 def test_peek_shows_format_fields_and_keys(lakar):

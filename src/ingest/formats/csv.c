@@ -5,6 +5,7 @@
 static const flaw too_wide = {FLAW_MALFORMED,
                               "more cells than the header has; is a delimiter unquoted?"};
 static const flaw misquoted = {FLAW_MALFORMED, "a quoted cell does not end with its quote"};
+static const flaw totals = {FLAW_MALFORMED, "a row of totals"};
 static const flaw runaway = {
     FLAW_FATAL, "a quote opens here and runs over the lines after it without closing a cell; mend "
                 "it, or ignore quotes with --format fields, -d and field numbers"};
@@ -40,6 +41,16 @@ static const flaw *check_row(const layout *plan, lk_key record, cell_count cells
     return plan->column_count > 1 && repeats_header(record, plan->header) ? &no_record : NULL;
 }
 
+/* A spreadsheet's last row would otherwise add the whole sum to the empty key. */
+static bool is_total(const layout *plan, rows *batch, size_t row) {
+    const field_list *key = &plan->query->key;
+    if (!plan->header.data || key->count == 0 || batch->values[key->items[0]][row].size > 0)
+        return false;
+    lk_key label = cell_value(raw_cell(batch->records[row], batch->cell_ends, 0), plan->dialect,
+                              &batch->memory);
+    return same_name(label, span_of("total")) || same_name(label, span_of("grand total"));
+}
+
 static void extract(layout *plan, rows *batch) {
     size_t wanted = 0;
     for (unsigned i = 0; i < plan->own.count; i++)
@@ -56,7 +67,8 @@ static void extract(layout *plan, rows *batch) {
                                                          plan->dialect, &batch->memory)
                                             : ABSENT;
         }
-        set_flaw(plan, batch, row, check_row(plan, record, cells));
+        const flaw *found = check_row(plan, record, cells);
+        set_flaw(plan, batch, row, !found && is_total(plan, batch, row) ? &totals : found);
     }
 }
 

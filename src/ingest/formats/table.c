@@ -80,19 +80,6 @@ static bool has_names(lk_key header, dialect dialect, const query *wanted) {
     return all;
 }
 
-static size_t find_header(const survey *seen, const query *wanted) {
-    size_t width = usual_width(seen), first = 0;
-    while (first + 1 < seen->count && seen->rows[first].width < width) first++;
-    if (has_names(seen->rows[first].text, seen->dialect, wanted)) return first;
-    /* Notes as wide as the table end at an empty row; a header may be narrower than its rows. */
-    for (size_t i = 0; i < seen->count && i < TITLE_LIMIT; i++) {
-        const row_shape *row = &seen->rows[i];
-        bool could_be = i < first ? row->width > 1 : row->after_gap;
-        if (could_be && has_names(row->text, seen->dialect, wanted)) return i;
-    }
-    return first;
-}
-
 typedef struct {
     uint64_t numbers, words; /* a bit per column */
 } row_kinds;
@@ -108,6 +95,28 @@ static row_kinds kinds_in(lk_key row, dialect dialect) {
         if (at < end_of(cell)) *(is_digit(*at) ? &kinds.numbers : &kinds.words) |= COLUMN(i);
     }
     return kinds;
+}
+
+/* Headings over groups of columns leave the cells between them empty. */
+static bool heads_groups(const row_shape *row, dialect dialect) {
+    row_kinds kinds = kinds_in(row->text, dialect);
+    uint64_t filled = kinds.numbers | kinds.words;
+    return (filled & 1) && (filled & (filled + 1));
+}
+
+static size_t find_header(const survey *seen, const query *wanted) {
+    size_t width = usual_width(seen), first = 0;
+    while (first + 1 < seen->count && seen->rows[first].width < width) first++;
+    if (has_names(seen->rows[first].text, seen->dialect, wanted)) return first;
+    /* Notes as wide as the table end at an empty row; a header may be narrower than its rows. */
+    for (size_t i = 0; i < seen->count && i < TITLE_LIMIT; i++) {
+        const row_shape *row = &seen->rows[i];
+        bool could_be =
+            i < first ? row->width > 1
+                      : row->after_gap || (i == first + 1 && heads_groups(row - 1, seen->dialect));
+        if (could_be && has_names(row->text, seen->dialect, wanted)) return i;
+    }
+    return first;
 }
 
 static table read_as(const query *wanted, const sample *start, dialect dialect) {
