@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+/* For a loop or its body, to be compiled anew for each constant argument. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 __extension__ typedef unsigned __int128 uint128;
 
 static inline uint64_t add_saturating(uint64_t a, uint64_t b) {
@@ -37,6 +40,16 @@ static inline uint64_t mix64(uint64_t x) {
     x = (x ^ (x >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
     x = (x ^ (x >> 27)) * UINT64_C(0x94d049bb133111eb);
     return x ^ (x >> 31);
+}
+
+/* What a seed adds to an integer key before it is mixed. */
+static inline uint64_t integer_salt(uint64_t seed) {
+    return mix64(seed + GOLDEN_GAMMA);
+}
+
+/* h1 of an integer key. */
+static inline uint64_t hash_integer(uint64_t key, uint64_t salt) {
+    return mix64(key + salt);
 }
 
 /* h2, from h1. */

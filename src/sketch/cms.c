@@ -41,6 +41,7 @@ lk_status lk_cms_new_shaped(lk_cms **out, lk_cms_shape shape, const lk_options *
     lk_cms *cms = allocate(resolved.allocator, sizeof *cms);
     if (!cms) return LK_ENOMEM;
     cms->seed = resolved.seed;
+    cms->salt = integer_salt(resolved.seed);
     cms->allocator = resolved.allocator;
     cms_grid *grid = &cms->grid;
     grid->width = shape.width;
@@ -84,7 +85,16 @@ void lk_cms_free(lk_cms *cms) {
 static void add_hash(lk_cms *cms, uint64_t hash, uint64_t weight) {
     cms_set_total(cms, add_saturating(cms->total, weight));
     const cms_grid *grid = &cms->grid;
-    for (unsigned row = 0; row < grid->depth; row++)
+    /* Copies, which the compiler need not read again after each store to a cell. */
+    uint64_t width = grid->width;
+    unsigned depth = grid->depth;
+    if (grid->wide && cms_is_roomy(cms)) {
+        uint64_t *cells = grid->cells;
+        for (unsigned row = 0; row < depth; row++, cells += width)
+            cells[column_of(hash, grid->multipliers[row], width)] += weight;
+        return;
+    }
+    for (unsigned row = 0; row < depth; row++)
         cell_add(grid->cells, grid->wide, grid_index(grid, row, hash), weight);
 }
 
@@ -93,7 +103,7 @@ void lk_cms_add(lk_cms *cms, const void *key, size_t size, uint64_t weight) {
 }
 
 void lk_cms_add_int(lk_cms *cms, uint64_t key, uint64_t weight) {
-    add_hash(cms, lk_hash_int(key, cms->seed), weight);
+    add_hash(cms, hash_integer(key, cms->salt), weight);
 }
 
 void lk__cms_add_batch(lk_cms *cms, const hashed_batch *batch) {
@@ -133,7 +143,7 @@ uint64_t lk_cms_estimate(const lk_cms *cms, const void *key, size_t size) {
 }
 
 uint64_t lk_cms_estimate_int(const lk_cms *cms, uint64_t key) {
-    return upper_bound(cms, least_cell(cms, lk_hash_int(key, cms->seed)));
+    return upper_bound(cms, least_cell(cms, hash_integer(key, cms->salt)));
 }
 
 /* Returns how many keys the batch at `start` holds. */
@@ -161,7 +171,7 @@ lk_cms_range lk_cms_bounds(const lk_cms *cms, const void *key, size_t size) {
 }
 
 lk_cms_range lk_cms_bounds_int(const lk_cms *cms, uint64_t key) {
-    return range_of(cms, least_cell(cms, lk_hash_int(key, cms->seed)), lk_cms_noise(cms));
+    return range_of(cms, least_cell(cms, hash_integer(key, cms->salt)), lk_cms_noise(cms));
 }
 
 void lk_cms_bounds_many(const lk_cms *cms, lk_keys keys, lk_cms_range *out) {
@@ -185,6 +195,6 @@ unsigned lk_cms_columns(const lk_cms *cms, const void *key, size_t size,
                         uint64_t columns[LK_CMS_MAX_DEPTH]) {
     uint64_t hash = lk_hash(key, size, cms->seed);
     for (unsigned row = 0; row < cms->grid.depth; row++)
-        columns[row] = grid_column(&cms->grid, row, hash);
+        columns[row] = column_of(hash, cms->grid.multipliers[row], cms->grid.width);
     return cms->grid.depth;
 }

@@ -81,8 +81,7 @@ typedef struct {
     uint64_t over_half; /* cells that the next smaller size would have had to patch */
 } row_tally;
 
-static inline __attribute__((always_inline)) row_tally widen(cms_row row, const uint8_t *low,
-                                                             unsigned bytes) {
+ALWAYS_INLINE row_tally widen(cms_row row, const uint8_t *low, unsigned bytes) {
     row_tally tally = {0};
     for (size_t i = 0; i < row.width; i++) {
         uint64_t cell = 0;

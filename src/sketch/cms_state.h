@@ -12,7 +12,7 @@
  * the total, and no order of adds, merges and scalings can change the result. */
 struct lk_cms {
     uint64_t total;
-    uint64_t seed;
+    uint64_t seed, salt;
     const lk_allocator *allocator;
     /* Readers may race to fill this cache, but all store the same value. */
     atomic_bool noise_known;

@@ -8,6 +8,7 @@
  *     dense  [ unused                  | m registers of one byte ]
  *
  * Either state depends only on the set of hashes, never on their order or on merges. */
+#include "sketch/arithmetic.h"
 #include "sketch/hll_state.h"
 #include "sketch/memory.h"
 #include "sketch/status.h"
@@ -32,6 +33,7 @@ lk_status lk_hll_new(lk_hll **out, unsigned precision, const lk_options *options
     if (!hll) return LK_ENOMEM;
     hll->precision = precision;
     hll->seed = resolved.seed;
+    hll->salt = integer_salt(resolved.seed);
     hll->allocator = resolved.allocator;
     hll->slots = allocate(hll->allocator, block_bytes(precision));
     if (!hll->slots) {
@@ -67,12 +69,17 @@ void lk__hll_use_registers(lk_hll *hll) {
     PICK_KERNEL(hll)->raise(hll->registers, hll->precision, hll->slots, count);
 }
 
-static void add_hash(lk_hll *hll, uint64_t hash) {
-    if (!hll->registers) {
-        if (lk__hll_list_add(hll, hash)) return;
-        lk__hll_use_registers(hll);
-    }
-    hll_raise(hll->registers, hll_position(hash, hll->precision));
+static __attribute__((noinline)) void list_or_switch(lk_hll *hll, uint64_t hash) {
+    if (lk__hll_list_add(hll, hash)) return;
+    lk__hll_use_registers(hll);
+    hll_offer(hll->registers, hll->precision, hash);
+}
+
+static inline void add_hash(lk_hll *hll, uint64_t hash) {
+    if (hll->registers)
+        hll_offer(hll->registers, hll->precision, hash);
+    else if (!hll_plainly_listed(hll->slots, hll->precision, hash))
+        list_or_switch(hll, hash);
 }
 
 void lk_hll_add(lk_hll *hll, const void *key, size_t size) {
@@ -80,7 +87,7 @@ void lk_hll_add(lk_hll *hll, const void *key, size_t size) {
 }
 
 void lk_hll_add_int(lk_hll *hll, uint64_t key) {
-    add_hash(hll, lk_hash_int(key, hll->seed));
+    add_hash(hll, hash_integer(key, hll->salt));
 }
 
 void lk__hll_add_hashes(lk_hll *hll, const uint64_t *hashes, size_t count) {

@@ -12,7 +12,7 @@ struct lk_hll {
     unsigned precision;
     bool has_zero; /* the exact list holds the hash 0, which no slot can */
     size_t listed; /* hashes in the exact list, that one included */
-    uint64_t seed;
+    uint64_t seed, salt;
     const lk_allocator *allocator;
 };
 

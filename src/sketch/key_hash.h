@@ -12,19 +12,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 #define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 #define TEN_TO_THE_8 UINT64_C(100000000)
-
-/* Added to an integer before it is mixed. */
-static inline uint64_t integer_salt(uint64_t seed) {
-    return mix64(seed + GOLDEN_GAMMA);
-}
-
-static inline uint64_t hash_integer(uint64_t key, uint64_t salt) {
-    return mix64(key + salt);
-}
 
 /* Text is read eight digits at a time: a word with '0' taken off each byte, the first digit in the
  * lowest. Fewer digits lie at the top of the word, behind zeros. */
@@ -63,7 +52,8 @@ ALWAYS_INLINE uint64_t value_of(uint64_t word) {
 /* Whether the text is 0 to 2^64 - 1 without a leading zero. Text that merely starts with a digit,
  * such as an address, fails at the first branch, as words do. */
 ALWAYS_INLINE bool is_integer(const uint8_t *text, size_t size, uint64_t *value) {
-    if (size == 0 || size > INT_TEXT_MAX) return false;
+    /* Sizes are cut where XXH3 cuts them, so that a wrong guess is paid for only once. */
+    if (size == 0 || size > 32) return false;
     if (size <= 8) {
         uint64_t word = few_digits(text, size);
         if (!are_digits(word) || (text[0] == '0' && size > 1)) return false;
@@ -71,7 +61,7 @@ ALWAYS_INLINE bool is_integer(const uint8_t *text, size_t size, uint64_t *value)
         return true;
     }
     uint64_t first = eight_digits(text);
-    if (!are_digits(first)) return false;
+    if (!are_digits(first) || size > INT_TEXT_MAX) return false;
     uint64_t last = eight_digits(text + size - 8);
     if (!are_digits(last) || text[0] == '0') return false;
     if (size <= 16) {

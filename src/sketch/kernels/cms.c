@@ -1,22 +1,99 @@
-/* Count-Min's batch loops. */
+/* Count-Min's batch loops. They take the rows in strips, and visit a key's cells in one strip
+ * together: the multipliers then stay in registers, and a key that repeats waits on several
+ * counters at once instead of on each in turn. The loop is compiled for each strip height, counter
+ * size and action. */
 #include "sketch/kernels/cms.h"
+
+/* The default depth is one strip. Below FAR_BYTES, prefetching measured slower than waiting. */
+enum { STRIP = 5, FAR_BYTES = 4 << 20, AHEAD = 24 };
+
+typedef enum { ADD_ONE, ADD_WEIGHT, ADD_SATURATING, TAKE_LEAST } action;
+
+typedef struct {
+    const uint64_t *hashes;
+    size_t count;
+    const uint64_t *weights; /* NULL for 1 each */
+    uint64_t *least;
+} visitors;
+
+typedef struct {
+    char *cells[STRIP];
+    uint64_t multipliers[STRIP];
+    uint64_t width;
+} strip;
+
+ALWAYS_INLINE void *cell_of(const strip *rows, unsigned row, bool wide, uint64_t hash) {
+    return rows->cells[row] +
+           column_of(hash, rows->multipliers[row], rows->width) * cell_size(wide);
+}
+
+ALWAYS_INLINE void prefetch_key(const strip *rows, unsigned height, bool wide, uint64_t hash) {
+    for (unsigned row = 0; row < height; row++) __builtin_prefetch(cell_of(rows, row, wide, hash));
+}
+
+ALWAYS_INLINE void visit_key(const strip *rows, unsigned height, bool wide, action what,
+                             visitors keys, size_t i) {
+    uint64_t hash = keys.hashes[i], least = what == TAKE_LEAST ? keys.least[i] : 0;
+    uint64_t weight = what == ADD_ONE || !keys.weights ? 1 : keys.weights[i];
+#pragma GCC unroll 5
+    for (unsigned row = 0; row < height; row++) {
+        void *cell = cell_of(rows, row, wide, hash);
+        if (what == TAKE_LEAST)
+            least = min_u64(least, cell_get(cell, wide, 0));
+        else if (what == ADD_SATURATING)
+            cell_add(cell, wide, 0, weight);
+        else
+            cell_set(cell, wide, 0, cell_get(cell, wide, 0) + weight);
+    }
+    if (what == TAKE_LEAST) keys.least[i] = least;
+}
+
+ALWAYS_INLINE void visit_strip(const cms_grid *grid, unsigned first, unsigned height, bool wide,
+                               action what, visitors keys) {
+    strip rows = {.width = grid->width};
+    for (unsigned row = 0; row < height; row++) {
+        rows.cells[row] = (char *)grid->cells + (first + row) * grid->width * cell_size(wide);
+        rows.multipliers[row] = grid->multipliers[first + row];
+    }
+    size_t i = 0;
+    if (grid_cells(grid) * cell_size(wide) >= FAR_BYTES) {
+        for (size_t next = 0; next < keys.count; next++) {
+            prefetch_key(&rows, height, wide, keys.hashes[next]);
+            if (next >= AHEAD) visit_key(&rows, height, wide, what, keys, i++);
+        }
+    }
+    for (; i < keys.count; i++) visit_key(&rows, height, wide, what, keys, i);
+}
+
+ALWAYS_INLINE void visit_rows(const cms_grid *grid, bool wide, action what, visitors keys) {
+    unsigned row = 0;
+    for (; row + STRIP <= grid->depth; row += STRIP)
+        visit_strip(grid, row, STRIP, wide, what, keys);
+    for (; row + 2 <= grid->depth; row += 2) visit_strip(grid, row, 2, wide, what, keys);
+    if (row < grid->depth) visit_strip(grid, row, 1, wide, what, keys);
+}
+
+ALWAYS_INLINE void visit(const cms_grid *grid, action what, visitors keys) {
+    if (grid->wide)
+        visit_rows(grid, true, what, keys);
+    else
+        visit_rows(grid, false, what, keys);
+}
 
 static void add(cms_grid *grid, const uint64_t *hashes, const uint64_t *weights, size_t count,
                 bool roomy) {
-    (void)roomy;
-    for (size_t i = 0; i < count; i++)
-        for (unsigned row = 0; row < grid->depth; row++)
-            cell_add(grid->cells, grid->wide, grid_index(grid, row, hashes[i]),
-                     weights ? weights[i] : 1);
+    visitors keys = {hashes, count, weights, NULL};
+    if (!roomy)
+        visit(grid, ADD_SATURATING, keys);
+    else if (weights)
+        visit(grid, ADD_WEIGHT, keys);
+    else
+        visit(grid, ADD_ONE, keys);
 }
 
 static void least(const cms_grid *grid, const uint64_t *hashes, size_t count, uint64_t *out) {
-    for (size_t i = 0; i < count; i++) {
-        uint64_t low = UINT64_MAX;
-        for (unsigned row = 0; row < grid->depth; row++)
-            low = min_u64(low, cell_get(grid->cells, grid->wide, grid_index(grid, row, hashes[i])));
-        out[i] = low;
-    }
+    for (size_t i = 0; i < count; i++) out[i] = UINT64_MAX;
+    visit(grid, TAKE_LEAST, (visitors){hashes, count, NULL, out});
 }
 
 static void merge(cms_grid *into, const cms_grid *from, bool roomy) {

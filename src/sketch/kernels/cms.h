@@ -43,12 +43,12 @@ static inline size_t grid_cells(const cms_grid *grid) {
     return grid->width * grid->depth;
 }
 
-static inline uint64_t grid_column(const cms_grid *grid, unsigned row, uint64_t hash) {
-    return scale_to(hash * grid->multipliers[row], grid->width);
+static inline uint64_t column_of(uint64_t hash, uint64_t multiplier, uint64_t width) {
+    return scale_to(hash * multiplier, width);
 }
 
 static inline size_t grid_index(const cms_grid *grid, unsigned row, uint64_t hash) {
-    return row * grid->width + grid_column(grid, row, hash);
+    return row * grid->width + column_of(hash, grid->multipliers[row], grid->width);
 }
 
 /* `roomy` promises that no cell can saturate. Batches hold at most BATCH_MAX hashes. */

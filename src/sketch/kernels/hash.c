@@ -5,22 +5,60 @@
 #include "sketch/kernels/hash.h"
 #include "sketch/key_hash.h"
 
-#ifdef __SSE2__
-#include <immintrin.h>
-#endif
-
 enum { GROUP = 64, LONG_KEY = 127 };
 
-/* Bit i is set if sizes[i] > limit; all are at most LONG_KEY. */
+/* A byte for each key's size, which stops at LONG_KEY. */
+static inline void measure_each(const lk_key *keys, size_t count, uint8_t sizes[GROUP]) {
+    for (size_t i = 0; i < count; i++) sizes[i] = (uint8_t)min_u64(keys[i].size, LONG_KEY);
+}
+
+#ifdef __AVX2__
+#include <immintrin.h>
+
+static inline __m256i four_sizes(const lk_key *keys, __m256i *all) {
+    const __m256i *pairs = (const __m256i *)keys;
+    __m256i sizes = _mm256_unpackhi_epi64(_mm256_loadu_si256(pairs), _mm256_loadu_si256(pairs + 1));
+    *all = _mm256_or_si256(*all, sizes);
+    return sizes;
+}
+
+static inline __m256i sixteen_sizes(const lk_key *keys, __m256i *all) {
+    __m256i low = _mm256_packs_epi32(four_sizes(keys, all), four_sizes(keys + 4, all));
+    __m256i high = _mm256_packs_epi32(four_sizes(keys + 8, all), four_sizes(keys + 12, all));
+    return _mm256_packs_epi32(low, high);
+}
+
+static inline void measure_group(const lk_key *keys, uint8_t sizes[GROUP]) {
+    __m256i all = _mm256_setzero_si256();
+    for (unsigned i = 0; i < GROUP; i += 32) {
+        __m256i bytes =
+            _mm256_packs_epi16(sixteen_sizes(keys + i, &all), sixteen_sizes(keys + i + 16, &all));
+        /* Packing leaves the even keys in the low half and the odd ones in the high. */
+        __m128i even = _mm256_castsi256_si128(bytes), odd = _mm256_extracti128_si256(bytes, 1);
+        bytes = _mm256_set_m128i(_mm_unpackhi_epi8(even, odd), _mm_unpacklo_epi8(even, odd));
+        _mm256_storeu_si256((__m256i *)(sizes + i), bytes);
+    }
+    /* Packing saturates only what fits 31 bits. */
+    if (!_mm256_testz_si256(all, _mm256_set1_epi64x(INT32_MIN))) measure_each(keys, GROUP, sizes);
+}
+
+/* Bit i is set if sizes[i] > limit. */
 static inline uint64_t longer_than(const uint8_t sizes[GROUP], unsigned limit) {
     uint64_t mask = 0;
-#ifdef __AVX2__
     for (unsigned i = 0; i < GROUP; i += 32) {
         __m256i some = _mm256_loadu_si256((const __m256i *)(sizes + i));
         __m256i longer = _mm256_cmpgt_epi8(some, _mm256_set1_epi8((char)limit));
         mask |= (uint64_t)(uint32_t)_mm256_movemask_epi8(longer) << i;
     }
+    return mask;
+}
 #else
+static inline void measure_group(const lk_key *keys, uint8_t sizes[GROUP]) {
+    measure_each(keys, GROUP, sizes);
+}
+
+static inline uint64_t longer_than(const uint8_t sizes[GROUP], unsigned limit) {
+    uint64_t mask = 0;
     for (unsigned i = 0; i < GROUP; i += 8) {
         uint64_t some;
         memcpy(&some, sizes + i, sizeof some);
@@ -28,9 +66,9 @@ static inline uint64_t longer_than(const uint8_t sizes[GROUP], unsigned limit) {
         /* The product gathers each byte's top bit in the highest byte. */
         mask |= (longer * UINT64_C(0x0002040810204081)) >> 56 << i;
     }
-#endif
     return mask;
 }
+#endif
 
 typedef struct {
     const lk_key *keys;
@@ -58,15 +96,15 @@ ALWAYS_INLINE void hash_groups(const lk_key *keys, size_t count, uint64_t seed, 
     uint8_t sizes[GROUP] = {0};
     for (size_t start = 0; start < count; start += GROUP) {
         size_t size = min_u64(GROUP, count - start);
-#pragma GCC unroll 4
-        for (size_t i = 0; i < size; i++)
-            sizes[i] = (uint8_t)min_u64(keys[start + i].size, LONG_KEY);
+        if (size == GROUP)
+            measure_group(keys + start, sizes);
+        else
+            measure_each(keys + start, size, sizes);
         key_group group = {keys + start, out + start, seed, salt, UINT64_MAX >> (GROUP - size)};
         hash_range(&group, sizes, 0, 3);
         hash_range(&group, sizes, 4, 8);
         hash_range(&group, sizes, 9, 16);
-        hash_range(&group, sizes, 17, INT_TEXT_MAX);
-        hash_range(&group, sizes, INT_TEXT_MAX + 1, 32);
+        hash_range(&group, sizes, 17, 32);
         hash_range(&group, sizes, 33, 64);
         hash_range(&group, sizes, 65, 96);
         hash_range(&group, sizes, 97, SIZE_MAX);
