@@ -8,7 +8,7 @@
 #ifndef LAKAR_TOP_H
 #define LAKAR_TOP_H
 
-#include <lakar/common.h>
+#include <lakar/amount.h>
 
 LK_BEGIN
 
@@ -51,6 +51,9 @@ typedef struct {
 
 /* Up to `limit` keys by falling upper bound, ties in byte order; returns how many. */
 size_t lk_top_list(const lk_top *top, lk_entry *out, size_t limit);
+
+/* The same as a ranking that owns its keys, as lk_summary_top() gives. LK_ENOMEM. */
+lk_status lk_top_rank(const lk_top *top, size_t limit, bool drop_doubtful, lk_ranking *out);
 
 /* Bounds hold in any order of merging, and exact tables that fit stay exact. If `from` is exact,
  * the time depends on its size alone. LK_ESEED, LK_ENOMEM. */
