@@ -16,7 +16,8 @@ if(LAKAR_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-find_path(XXHASH_INCLUDE_DIR xxhash.h)
+# A wheel is built with pyarrow at hand, which carries the header too.
+find_path(XXHASH_INCLUDE_DIR xxhash.h PATH_SUFFIXES pyarrow/include/arrow/vendored/xxhash)
 if(NOT XXHASH_INCLUDE_DIR)
   message(FATAL_ERROR "xxhash.h is missing. On Debian or Ubuntu: apt install libxxhash-dev")
 endif()

@@ -1,0 +1,50 @@
+/* Arguments of methods and constructors. */
+#ifndef LAKAR_PYTHON_ARGUMENTS_H
+#define LAKAR_PYTHON_ARGUMENTS_H
+
+#include "values.h"
+
+/* PyArg_ParseTupleAndKeywords() with the names in place, as in NAMES("key", "weight"). */
+#define parse_arguments PyArg_ParseTupleAndKeywords
+#define NAMES(...) ((char *[]){__VA_ARGS__, NULL})
+
+/* The same for a METH_FASTCALL method that takes `required` objects and then an optional weight. */
+bool unpack_arguments(PyObject *const *arguments, Py_ssize_t count, PyObject *keywords,
+                      char *const *names, Py_ssize_t required, PyObject **out);
+
+/* The arguments (key, weight=1) of a structure that takes whole weights. */
+bool read_weighted_key(PyObject *const *arguments, Py_ssize_t count, PyObject *keywords,
+                       key_value *key, uint64_t *weight);
+
+/* Converters for "O&", to uint64_t, size_t, unsigned and double. None leaves the default. */
+int to_uint64(PyObject *object, void *out);
+int to_size(PyObject *object, void *out);
+int to_unsigned(PyObject *object, void *out);
+int to_double(PyObject *object, void *out);
+
+/* To a size_t, for how many rows to list. None is all. */
+int to_limit(PyObject *object, void *out);
+enum { DEFAULT_TOP = 10 };
+
+/* A Count-Min's size as the user gave it: by error, by shape, or not at all. */
+typedef struct {
+    double epsilon, delta;
+    uint64_t width;
+    unsigned depth, counter_bits;
+} cms_request;
+
+cms_request blank_cms_request(void);
+
+/* The converters for epsilon, delta, width, depth and counter_bits. */
+#define CMS_REQUEST_FIELDS(request)                                                                \
+    to_double, &(request).epsilon, to_double, &(request).delta, to_uint64, &(request).width,       \
+        to_unsigned, &(request).depth, to_unsigned, &(request).counter_bits
+
+/* `shape` comes in as the default. */
+bool resolve_cms_shape(cms_request request, lk_cms_shape *shape);
+
+/* To lk_part values, ORed in an unsigned, from "cms,hll" or an iterable of names. */
+int to_parts(PyObject *object, void *out);
+PyObject *part_names(unsigned parts);
+
+#endif

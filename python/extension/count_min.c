@@ -1,0 +1,139 @@
+/* lakar.CountMin. */
+#include "arguments.h"
+#include "batch.h"
+#include "combine.h"
+#include "results.h"
+
+DEFINE_HANDLE(cms)
+DEFINE_COMBINE(merge_states, lk_cms_merge)
+DEFINE_COMBINE(subtract_states, lk_cms_subtract)
+
+static PyObject *create(PyTypeObject *type UNUSED, PyObject *arguments, PyObject *keywords) {
+    cms_request size = blank_cms_request();
+    lk_cms_shape shape = lk_default_config().cms;
+    lk_options options = {0};
+    if (!parse_arguments(arguments, keywords, "|O&O&$O&O&O&O&:CountMin",
+                         NAMES("epsilon", "delta", "width", "depth", "counter_bits", "seed"),
+                         CMS_REQUEST_FIELDS(size), to_uint64, &options.seed) ||
+        !resolve_cms_shape(size, &shape))
+        return NULL;
+    lk_cms *cms;
+    lk_status status = lk_cms_new_shaped(&cms, shape, &options);
+    return status ? raise_status(status, NULL) : sketch_wrap(&count_min_kind, cms);
+}
+
+static PyObject *add(sketch *self, PyObject *const *arguments, Py_ssize_t count,
+                     PyObject *keywords) {
+    key_value key;
+    uint64_t weight;
+    if (!read_weighted_key(arguments, count, keywords, &key, &weight)) return NULL;
+    WITH_KEY(lk_cms_add, idle_state(self), key, weight);
+    release_key(&key);
+    Py_RETURN_NONE;
+}
+
+static lk_status add_rows(sketch *self, const rows *batch, size_t *done UNUSED) {
+    lk_cms_add_many(self->state, batch->keys, whole_weights(batch));
+    return LK_OK;
+}
+
+static PyObject *remove_key(sketch *self, PyObject *const *arguments, Py_ssize_t count,
+                            PyObject *keywords) {
+    key_value key;
+    uint64_t weight;
+    if (!read_weighted_key(arguments, count, keywords, &key, &weight)) return NULL;
+    lk_status status = lk_cms_remove_many(idle_state(self), as_batch(&key), &weight);
+    release_key(&key);
+    return none_or_raise(status, NULL);
+}
+
+static PyObject *estimate(sketch *self, PyObject *argument) {
+    key_value key;
+    if (!read_key(argument, &key)) return NULL;
+    uint64_t upper = WITH_KEY(lk_cms_estimate, idle_state(self), key);
+    release_key(&key);
+    return upper_bound_object(upper);
+}
+
+static PyObject *bounds(sketch *self, PyObject *argument) {
+    key_value key;
+    if (!read_key(argument, &key)) return NULL;
+    lk_cms_range range = WITH_KEY(lk_cms_bounds, idle_state(self), key);
+    release_key(&key);
+    return answer_object(&(lk_answer){.upper = whole_amount(range.upper),
+                                      .likely_lower = whole_amount(range.likely_lower),
+                                      .has_likely_lower = true});
+}
+
+static lk_status ask(const void *state, const void *context UNUSED, lk_keys keys, void *out) {
+    lk_cms_estimate_many(state, keys, out);
+    return LK_OK;
+}
+
+static PyObject *estimate_many(sketch *self, PyObject *keys) {
+    return batch_ask(self, &(question){&upper_answers, ask, NULL}, NULL, keys);
+}
+
+static PyObject *get_total(PyObject *self, void *unused UNUSED) {
+    return amount_object(whole_amount(lk_cms_total(idle_state((sketch *)self))));
+}
+
+static PyObject *describe(sketch *self) {
+    lk_cms_info info = lk_cms_describe(idle_state(self));
+    return Py_BuildValue("{sK sI sI sK sd sd sN sK sd sK}", "width", info.shape.width, "depth",
+                         info.shape.depth, "counter_bits", info.shape.counter_bits, "seed",
+                         info.seed, "epsilon", info.epsilon, "delta", info.delta, "total",
+                         get_total((PyObject *)self, NULL), "error_bound", info.error_bound, "fill",
+                         info.fill, "saturated", info.saturated);
+}
+
+static PyMethodDef methods[] = {
+    ADD_WEIGHTED(add),
+    UPDATE_WEIGHTED,
+    METHOD("estimate", estimate, METH_O, "($self, key, /)",
+           "A certain upper bound on the key's count."),
+    METHOD("estimate_many", estimate_many, METH_O, "($self, keys, /)",
+           "estimate() for each key: a list, or a NumPy array for a column if NumPy is there."),
+    METHOD("bounds", bounds, METH_O, "($self, key, /)",
+           "The estimate with its `likely_lower`, which is wrong for about delta of keys.\n\n"
+           "The first call after a change reads every counter."),
+    METHOD("remove", remove_key, FAST_KEYWORDS, "($self, key, weight=1)",
+           "Take back what was added. If it never was, other keys may be undercounted."),
+    SUBTRACT("Take back a sketch that was merged in; a refusal changes nothing."),
+    {0},
+};
+
+static PyGetSetDef attributes[] = {
+    {"total", get_total, NULL, "The sum of all weights.", NULL},
+    FIELD("width", "Counters in a row."),
+    FIELD("depth", "Rows."),
+    FIELD("counter_bits", "32 or 64. Counters saturate instead of wrapping."),
+    FIELD("epsilon", "The error that the width guarantees, as a share of the total."),
+    FIELD("delta", "The chance that an estimate is over by more than that."),
+    FIELD("error_bound", "Epsilon times the total."),
+    {0},
+};
+
+static PyTypeObject type = {
+    SKETCH_CLASS("CountMin"),
+    .tp_doc = "CountMin(epsilon=None, delta=None, *, width=None, depth=None, counter_bits=64, "
+              "seed=0)\n--\n\n"
+              "How often a key occurred: never under, and over by more than epsilon (1e-4) times\n"
+              "the total with probability at most delta (0.01). Merges with +.",
+    .tp_new = create,
+    .tp_as_number = &signed_sum_operators,
+    .tp_methods = methods,
+    .tp_getset = attributes,
+};
+
+const sketch_kind count_min_kind = {
+    HANDLE_OPERATIONS,
+    .type = &type,
+    .part = LK_CMS,
+    .weights = WEIGHTS_WHOLE,
+    .add = add_rows,
+    .merge = merge_states,
+    .subtract = subtract_states,
+    .describe = describe,
+    .shown = SHOWN("width", "depth", "total", "error_bound"),
+};
