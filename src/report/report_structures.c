@@ -45,7 +45,7 @@ static health examine_top(const lk_summary *summary) {
                     .meaning = figure_of(info.exact ? "still exact" : "most for a key not kept")};
     lk_entry first = {0};
     lk_top_list(top, &first, 1);
-    if (first.count.lower < info.ceiling)
+    if (!info.exact && first.count.lower <= info.ceiling)
         ADVISE(state, "No key stands out from those that top keys had to drop. Use --exact, or "
                       "save with a larger --keep.");
     return state;

@@ -35,8 +35,8 @@ static shown_datum clause(const char *opening, datum value) {
 
 void write_subject(document *doc, lk_subject subject) {
     datum key = if_any(subject.key), weight = if_any(subject.weight), test = if_any(subject.filter);
-    if (key.kind != DATUM_NONE)
-        doc_say(doc, "%s%s%s", clause("Key: ", key).text, clause("; summing: ", weight).text,
-                clause("; where: ", test).text);
+    datum named = key.kind == DATUM_NONE ? as_words("the whole line") : key;
+    doc_say(doc, "%s%s%s", clause("Key: ", named).text, clause("; summing: ", weight).text,
+            clause("; where: ", test).text);
     doc_facts(doc, FIELDS({"key", NULL, key}, {"sum", NULL, weight}, {"where", NULL, test}));
 }
