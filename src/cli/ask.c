@@ -2,33 +2,21 @@
 
 #include "cli/key_source.h"
 #include "cli/terminal.h"
+#include "cli/time_options.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct {
     job *work;
     key_source *source;
-    answer_keys answer;
-    void *context;
+    key_answers answers;
 } questioning;
 
 static bool reads_standard_input(const job *work) {
     for (size_t i = 0; i < work->path_count; i++)
         if (strcmp(work->paths[i], "-") == 0) return true;
     return false;
-}
-
-static bool can_read_again(const job *work) {
-    for (size_t i = 0; i < work->path_count; i++) {
-        struct stat status;
-        int missing = strcmp(work->paths[i], "-") == 0 ? fstat(STDIN_FILENO, &status)
-                                                       : stat(work->paths[i], &status);
-        if (!missing && !S_ISREG(status.st_mode)) return false;
-    }
-    return true;
 }
 
 /* Someone who names a structure or its size wants to see that structure's answer. */
@@ -40,17 +28,50 @@ static bool may_watch(const job *work) {
     return !typed->parts && !(sizes_cms && (work->log_parts & LK_CMS));
 }
 
-static bool answer_round(const questioning *state, const lk_summary *summary, lk_keys keys,
+static lk_status ask(const questioning *state, const respondent *asked, lk_keys keys) {
+    lk_status status = LK_OK;
+    for (size_t start = 0; !status && start < keys.count; start += ASKED_AT_ONCE) {
+        size_t count = keys.count - start < ASKED_AT_ONCE ? keys.count - start : ASKED_AT_ONCE;
+        status = state->answers.answer(state->answers.context, asked,
+                                       lk_byte_keys((const lk_key *)keys.items + start, count));
+    }
+    return status;
+}
+
+static lk_status ask_each_bucket(const questioning *state, const lk_timeline *timeline,
+                                 lk_keys keys) {
+    lk_status status = LK_OK;
+    for (size_t i = 0; !status && keys.count && i < lk_timeline_bucket_count(timeline); i++) {
+        lk_bucket bucket = {0};
+        status = lk_timeline_bucket(timeline, i, &bucket);
+        if (!status)
+            status = ask(
+                state, &(respondent){state->work, bucket.summary, &bucket.span.since, NULL}, keys);
+        lk_bucket_free(&bucket);
+    }
+    return status;
+}
+
+static bool answer_round(const questioning *state, const lk_contents *contents, lk_keys keys,
                          failure *why) {
     clear_progress();
-    for (size_t start = 0; start < keys.count; start += ASKED_AT_ONCE) {
-        size_t count = keys.count - start < ASKED_AT_ONCE ? keys.count - start : ASKED_AT_ONCE;
-        lk_status status = state->answer(state->context, summary,
-                                         lk_byte_keys((const lk_key *)keys.items + start, count));
-        if (!budget_check(state->work->budget, status, NULL, 0, why)) return false;
-    }
+    lk_status status =
+        contents->timeline && !state->work->time.half_life
+            ? ask_each_bucket(state, contents->timeline, keys)
+            : ask(state, &(respondent){state->work, contents->summary, NULL, contents->timeline},
+                  keys);
+    if (state->answers.end_round) state->answers.end_round(state->answers.context);
     fflush(stdout);
-    return true;
+    return budget_check(state->work->budget, status, NULL, 0, why);
+}
+
+static bool count_again(const job *work, gathered *inputs, lk_keys keys, failure *why) {
+    lk_contents *contents = &inputs->contents;
+    bucket_layout layout = {.seed = work->sizes.seed, .watch = &keys};
+    if (contents->timeline) layout.period = lk_timeline_describe(contents->timeline).period;
+    lk_contents_free(contents);
+    if (!layout.period) return recount(work, inputs, keys, &contents->summary, why);
+    return recount_buckets(work, inputs, &layout, (record_sieve){0}, &contents->timeline, why);
 }
 
 static bool answer_later_rounds(const questioning *state, gathered *inputs, failure *why) {
@@ -58,11 +79,8 @@ static bool answer_later_rounds(const questioning *state, gathered *inputs, fail
     while (ok && !key_source_is_done(state->source)) {
         lk_keys keys;
         if (!key_source_next(state->source, recounts, &keys, why)) return false;
-        if (recounts && keys.count) {
-            lk_contents_free(&inputs->contents);
-            ok = recount(state->work, inputs, keys, &inputs->contents.summary, why);
-        }
-        ok = ok && answer_round(state, inputs->contents.summary, keys, why);
+        if (recounts && keys.count) ok = count_again(state->work, inputs, keys, why);
+        ok = ok && answer_round(state, &inputs->contents, keys, why);
     }
     return ok;
 }
@@ -76,20 +94,20 @@ static bool answer_all(const questioning *state, failure *why) {
     }
     gathered inputs;
     bool ok = gather_and_remark(work, &inputs, why) &&
-              answer_round(state, inputs.contents.summary, first, why) &&
+              answer_round(state, &inputs.contents, first, why) &&
               answer_later_rounds(state, &inputs, why);
+    if (ok && work->time.half_life) remark_on_fading(work, &inputs);
     work->watch = NULL;
     gathered_free(&inputs);
     return ok;
 }
 
-bool ask_keys(const options *given, verb_needs needs, answer_keys answer, void *context,
-              failure *why) {
+bool ask_keys(const options *given, verb_needs needs, key_answers answers, failure *why) {
     request asked;
     if (!request_init(&asked, given, needs, why)) return false;
     if (given->keys_file && strcmp(given->keys_file, "-") == 0 && reads_standard_input(&asked.work))
         return failed(why, "--keys - takes standard input, so name the input as a file");
-    questioning state = {&asked.work, NULL, answer, context};
+    questioning state = {&asked.work, NULL, answers};
     bool ok = key_source_open(&state.source, given, &asked.budget, why) && answer_all(&state, why);
     key_source_close(state.source);
     return ok;

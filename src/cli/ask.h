@@ -9,10 +9,21 @@
 
 enum { ASKED_AT_ONCE = 1024 };
 
-/* Receives the keys in order, at most ASKED_AT_ONCE in a call. */
-typedef lk_status (*answer_keys)(void *context, const lk_summary *summary, lk_keys keys);
+/* What is asked: a summary, which may be that of one time bucket, or else buckets that fade. */
+typedef struct {
+    const job *work;
+    const lk_summary *summary;
+    const int64_t *time;
+    const lk_timeline *fading;
+} respondent;
 
-bool ask_keys(const options *given, verb_needs needs, answer_keys answer, void *context,
-              failure *why);
+typedef struct {
+    void *context;
+    /* Receives the keys in order, at most ASKED_AT_ONCE in a call; with buckets, once for each. */
+    lk_status (*answer)(void *context, const respondent *asked, lk_keys keys);
+    void (*end_round)(void *context); /* optional: the keys so far are about to go */
+} key_answers;
+
+bool ask_keys(const options *given, verb_needs needs, key_answers answers, failure *why);
 
 #endif

@@ -2,6 +2,7 @@
 #include "cli/facts.h"
 #include "cli/request.h"
 #include "cli/verbs.h"
+#include "ingest/timestamp.h"
 #include "run/combine.h"
 
 #include <inttypes.h>
@@ -135,15 +136,38 @@ static void describe_provenance(fact_sheet *sheet, const lk_provenance *provenan
         list_shards(sheet, shards, count);
 }
 
+static void describe_buckets(fact_sheet *sheet, const lk_timeline *timeline) {
+    int64_t period = lk_timeline_describe(timeline).period;
+    size_t count = lk_timeline_bucket_count(timeline);
+    char text[TIME_TEXT];
+    fact_text(sheet, "every", time_format_duration(period, text));
+    if (sheet->as_json) fact_count(sheet, "period", (uint64_t)period);
+    fact_count(sheet, "buckets", count);
+    if (count == 0) return;
+    fact_text(sheet, "since", time_format(lk_timeline_bucket_span(timeline, 0).since, text));
+    fact_text(sheet, "until",
+              time_format(lk_timeline_bucket_span(timeline, count - 1).until, text));
+}
+
+/* A timeline is described by the sum of its buckets. Cuckoo filters may have none, so for those the
+ * fullest bucket stands in. */
+typedef struct {
+    const lk_summary *summary, *with_cuckoo;
+} specimens;
+
 static bool describe(const options *given, const job *work, const char *path,
-                     const lk_contents *contents, failure *why) {
+                     const lk_contents *contents, specimens shown, failure *why) {
     enum { COUNT = sizeof STRUCTURES / sizeof *STRUCTURES };
-    const lk_summary *summary = contents->summary;
+    const lk_timeline *timeline = contents->timeline;
+    const lk_summary *summary = shown.summary;
     lk_summary_info info = lk_summary_describe(summary);
+    info.config = config_of(contents, NULL);
     uint64_t digests[COUNT] = {0};
     for (size_t i = 0; i < COUNT; i++)
         if ((info.config.parts & STRUCTURES[i].part) &&
-            !budget_check(work->budget, lk_summary_digest(summary, STRUCTURES[i].part, &digests[i]),
+            !budget_check(work->budget,
+                          timeline ? lk_timeline_digest(timeline, STRUCTURES[i].part, &digests[i])
+                                   : lk_summary_digest(summary, STRUCTURES[i].part, &digests[i]),
                           NULL, 0, why))
             return false;
 
@@ -152,19 +176,63 @@ static bool describe(const options *given, const job *work, const char *path,
     if (info.has_total || given->json)
         fact_amount(&sheet, "total",
                     info.has_total ? info.total : (lk_amount){.units = LK_UNBOUNDED});
+    if (timeline) describe_buckets(&sheet, timeline);
     describe_provenance(&sheet, provenance_of(contents));
     fact_count(&sheet, "seed", info.seed);
-    fact_bytes(&sheet, "memory", lk_summary_memory(summary));
+    fact_bytes(&sheet, "memory",
+               timeline ? lk_timeline_memory(timeline) : lk_summary_memory(summary));
     if (info.has_negative) fact_flag(&sheet, "negative_weights", true);
     if (info.assumes_removals) fact_flag(&sheet, "assumes_removals", true);
     for (size_t i = 0; i < COUNT; i++) {
         if (!(info.config.parts & STRUCTURES[i].part)) continue;
         facts_section(&sheet, lk_part_name(STRUCTURES[i].part), STRUCTURES[i].title);
-        STRUCTURES[i].describe(&sheet, summary);
+        STRUCTURES[i].describe(&sheet,
+                               STRUCTURES[i].part == LK_CUCKOO ? shown.with_cuckoo : summary);
         fact_text(&sheet, "digest", hex(digests[i]).text);
     }
     facts_end(&sheet);
     return true;
+}
+
+static lk_status fullest_cuckoo(const lk_timeline *timeline, lk_summary **out) {
+    lk_span fullest = {0, 0};
+    uint64_t most = 0;
+    for (size_t i = 0; i < lk_timeline_bucket_count(timeline); i++) {
+        lk_bucket bucket;
+        lk_status status = lk_timeline_bucket(timeline, i, &bucket);
+        if (status) return status;
+        uint64_t entries = lk_cuckoo_describe(lk_summary_cuckoo(bucket.summary)).entries;
+        if (entries > most) most = entries, fullest = bucket.span;
+        lk_bucket_free(&bucket);
+    }
+    return lk_timeline_range(timeline, fullest, out, NULL);
+}
+
+static lk_status sum_without_cuckoo(const lk_timeline *timeline, unsigned parts, lk_summary **out) {
+    lk_timeline *rest = NULL;
+    lk_status status = lk_timeline_copy(&rest, timeline);
+    if (!status) status = lk_timeline_keep_only(rest, parts & ~(unsigned)LK_CUCKOO);
+    if (!status) status = lk_timeline_range(rest, lk_all_time(), out, NULL);
+    lk_timeline_free(rest);
+    return status;
+}
+
+static bool describe_contents(const options *given, const job *work, const char *path,
+                              const lk_contents *contents, failure *why) {
+    const lk_timeline *timeline = contents->timeline;
+    if (!timeline)
+        return describe(given, work, path, contents,
+                        (specimens){contents->summary, contents->summary}, why);
+    unsigned parts = config_of(contents, NULL).parts;
+    lk_summary *sum = NULL, *fullest = NULL;
+    lk_status status = parts & LK_CUCKOO ? fullest_cuckoo(timeline, &fullest)
+                                         : lk_timeline_range(timeline, lk_all_time(), &sum, NULL);
+    if (fullest && parts != LK_CUCKOO) status = sum_without_cuckoo(timeline, parts, &sum);
+    bool ok = budget_check(work->budget, status, NULL, 0, why) &&
+              describe(given, work, path, contents, (specimens){sum ? sum : fullest, fullest}, why);
+    lk_summary_free(sum);
+    lk_summary_free(fullest);
+    return ok;
 }
 
 exit_code run_info(const options *given, failure *why) {
@@ -177,7 +245,7 @@ exit_code run_info(const options *given, failure *why) {
         if (i > 0 && !given->json) putchar('\n');
         gathered input;
         ok = gather_one(work, &work->paths[i], &input, why) &&
-             describe(given, work, work->paths[i], &input.contents, why);
+             describe_contents(given, work, work->paths[i], &input.contents, why);
         gathered_free(&input);
     }
     return exit_for(ok);

@@ -40,6 +40,9 @@ typedef struct {
     const char *error;
     bool removable;
 
+    const char *time, *time_format, *zone, *every, *since, *until, *last, *half_life, *checkpoint;
+    bool live, append;
+
     uint64_t memory, threads;
     const char *shard;
     bool json, bounds, force, help;
@@ -62,6 +65,12 @@ typedef enum {
     TAKES_BOUNDS = 1 << 12,
     TAKES_HELP = 1 << 13,
     TAKES_PLAN = 1 << 14,
+    TAKES_TIME_FIELD = 1 << 15,
+    TAKES_SPAN = 1 << 16,
+    TAKES_EVERY = 1 << 17,
+    TAKES_HALF_LIFE = 1 << 18,
+    TAKES_LIVE = 1 << 19,
+    TAKES_CHECKPOINT = 1 << 20,
 } option_group;
 
 typedef enum {

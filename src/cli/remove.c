@@ -7,7 +7,16 @@
 
 enum { FORGETFUL_PARTS = LK_CMS | LK_CUCKOO | LK_EXACT };
 
+static bool has_no_buckets(const char *name, const lk_contents *contents, failure *why) {
+    return !contents->timeline ||
+           failed(why,
+                  "%s has time buckets, which remove cannot take apart; merge the other shards "
+                  "again, or drop whole buckets with 'lakar merge --since'",
+                  name);
+}
+
 static bool can_forget(const char *name, const lk_contents *from, failure *why) {
+    if (!has_no_buckets(name, from, why)) return false;
     unsigned parts = config_of(from, NULL).parts, stubborn = parts & ~(unsigned)FORGETFUL_PARTS;
     if (!stubborn) return true;
     if (stubborn == parts)
@@ -52,7 +61,8 @@ static bool remove_input(job work, const char *const *path, lk_contents *from, f
     /* Without key options, a log is a plain list of whatever the file counted. */
     if (!work.subject_is_typed) work.subject = (lk_subject){0};
     gathered part;
-    bool ok = gather_one(&work, path, &part, why);
+    bool ok = gather_one(&work, path, &part, why) &&
+              has_no_buckets(input_name(*path), &part.contents, why);
     if (ok && !part.sketch_files && !stands_for_a_shard(&work, from, &part.contents))
         lk_provenance_clear_shards(lk_summary_edit_provenance(part.contents.summary));
     ok = ok && subtract(&work, from->summary, part.contents.summary, input_name(*path), why);

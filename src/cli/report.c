@@ -4,7 +4,7 @@
 #include "cli/verbs.h"
 #include "report/pages.h"
 #include "run/combine.h"
-#include "run/rank.h"
+#include "run/standings.h"
 
 enum { DEFAULT_ROWS = 10, MOST_ROWS = 1000 };
 
@@ -17,13 +17,13 @@ static bool report_on(const options *given, const job *work, const gathered *inp
                         .inputs = work->path_count,
                         .summary = inputs->contents.summary,
                         .provenance = provenance_of(&inputs->contents)};
-    lk_ranking heaviest = {0};
+    standings heaviest = {0};
     if (lk_summary_describe(page.summary).config.parts & (LK_TOP | LK_EXACT))
-        page.heaviest = &heaviest;
-    bool ok = !page.heaviest || rank_keys(work, inputs, work->rows, &heaviest, why);
+        page.heaviest = &heaviest.sides[RISES];
+    bool ok = !page.heaviest || rank_inputs(work, NULL, inputs, work->rows, &heaviest, why);
     clear_progress();
     ok = ok && publish(given, (publication){write_document, &page, .prints_text = false}, why);
-    lk_ranking_free(&heaviest);
+    standings_free(&heaviest);
     return ok;
 }
 
@@ -37,6 +37,7 @@ exit_code run_report(const options *given, failure *why) {
         !can_publish(given, work, why))
         return EXIT_ERROR;
     work->records_shards = true;
+    work->time.keeps_buckets = false;
     work->rows = given->rows ? given->rows : DEFAULT_ROWS;
     if (work->rows > MOST_ROWS)
         return exit_for(failed(why, "-n: a report lists at most %s; 'lakar top' lists any number",

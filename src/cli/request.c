@@ -2,6 +2,7 @@
 
 #include "base/figure.h"
 #include "cli/terminal.h"
+#include "cli/time_options.h"
 #include "run/combine.h"
 
 #include <sched.h>
@@ -20,6 +21,10 @@ selection selection_from(const options *given) {
         .sum = given->sum,
         .decimal = given->decimal,
         .strict = given->strict,
+        .needs_time = given->time || given->time_format || given->zone,
+        .time = given->time,
+        .time_format = given->time_format,
+        .zone = given->zone,
         .now = time(NULL),
     };
 }
@@ -57,7 +62,7 @@ bool request_init(request *out, const options *given, verb_needs needs, failure 
     if (typed && !(typed & needs.needed))
         return failed(why, "%s cannot answer this; it needs --with %s", list_parts(typed, ",").text,
                       list_parts(needs.needed, " or ").text);
-    return true;
+    return plan_time(given, work, why);
 }
 
 typedef struct {
@@ -74,8 +79,8 @@ static void note(skipped_records *skipped, uint64_t count, const char *path, uin
 static void remark_on_skipped(const skipped_records *skipped, const char *kind,
                               const char *detail) {
     if (!skipped->count) return;
-    remark("skipped %s%s; the first is in %s, line %llu: %s", counted(skipped->count, kind).text, detail,
-           skipped->path, (unsigned long long)skipped->line, skipped->cause);
+    remark("skipped %s%s; the first is in %s, line %llu: %s", counted(skipped->count, kind).text,
+           detail, skipped->path, (unsigned long long)skipped->line, skipped->cause);
 }
 
 static void remark_on_rounding(uint64_t rounded) {
@@ -106,18 +111,30 @@ static void remark_on_saved_rounding(const gathered *inputs) {
     remark_on_rounding(rounded);
 }
 
-static void remark_on_summary(const lk_summary *summary) {
+/* False if there was nothing to say. */
+static bool remark_on_summary(const lk_summary *summary) {
     if (lk_summary_describe(summary).assumes_removals)
         remark("keys were removed from this sketch on trust: its answers assume that each of them "
                "had been added");
     const lk_bloom *bloom = lk_summary_bloom(summary);
-    if (!bloom) return;
+    if (!bloom) return false;
     lk_bloom_info filter = lk_bloom_describe(bloom);
     if (filter.over_capacity)
         remark("the Bloom filter is past its capacity of %s: its false-positive rate is %s, not "
                "%s; raise --capacity",
                counted(filter.capacity, "key").text, percent(filter.current_fp_rate).text,
                percent(filter.fp_rate).text);
+    return filter.over_capacity;
+}
+
+static void remark_on_filters(const lk_timeline *timeline) {
+    bool done = !(lk_timeline_describe(timeline).config.parts & LK_BLOOM);
+    for (size_t i = 0; !done && i < lk_timeline_bucket_count(timeline); i++) {
+        lk_bucket bucket = {0};
+        done =
+            lk_timeline_bucket(timeline, i, &bucket) != LK_OK || remark_on_summary(bucket.summary);
+        lk_bucket_free(&bucket);
+    }
 }
 
 bool gather_and_remark(const job *work, gathered *out, failure *why) {
@@ -128,8 +145,11 @@ bool gather_and_remark(const job *work, gathered *out, failure *why) {
     if (!ok) return false;
     remark_on_tallies(out->logs.paths, out->logs.tallies, out->logs.count);
     if (out->sketch_files) remark_on_saved_rounding(out);
-    remark_on_summary(out->contents.summary);
-    return true;
+    if (out->contents.timeline)
+        remark_on_filters(out->contents.timeline);
+    else
+        remark_on_summary(out->contents.summary);
+    return remark_on_span(work, out, why);
 }
 
 bool gather_one(const job *work, const char *const *path, gathered *out, failure *why) {

@@ -1,5 +1,5 @@
 /* `save` and `merge`, which differ only in whether they take logs. */
-#include "cli/request.h"
+#include "cli/keep_saving.h"
 #include "cli/verbs.h"
 #include "run/output_file.h"
 
@@ -23,6 +23,7 @@ static bool save_inputs(const options *given, unsigned from_logs, failure *why) 
         !check_output(given->output, OUTPUT_SKETCH, work->paths, work->path_count, why))
         return false;
     work->records_shards = true;
+    if (given->checkpoint || given->append) return keep_saving(given, work, why);
     gathered inputs;
     bool ok = gather_and_remark(work, &inputs, why) &&
               save_contents(given->output, &inputs.contents, why);

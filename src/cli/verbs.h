@@ -33,6 +33,7 @@ verb_function run_seen;
 verb_function run_save;
 verb_function run_merge;
 verb_function run_remove;
+verb_function run_diff;
 verb_function run_overlap;
 verb_function run_info;
 verb_function run_plan;

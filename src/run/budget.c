@@ -21,18 +21,23 @@ void budget_return(budget *account, size_t size) {
     account->used -= size;
 }
 
+/* With what an aligned block wastes, which adds up where there are many small ones. */
+static size_t footprint(size_t size) {
+    return size < SIZE_MAX / 2 ? (size + 127) / 64 * 64 : size;
+}
+
 static void *counted_allocate(void *context, size_t size) {
-    if (!budget_claim(context, size)) return NULL;
+    if (!budget_claim(context, footprint(size))) return NULL;
     const lk_allocator *system = lk_default_allocator();
     void *memory = system->allocate(system->context, size);
-    if (!memory) budget_return(context, size);
+    if (!memory) budget_return(context, footprint(size));
     return memory;
 }
 
 static void counted_release(void *context, void *memory, size_t size) {
     const lk_allocator *system = lk_default_allocator();
     system->release(system->context, memory, size);
-    budget_return(context, size);
+    budget_return(context, footprint(size));
 }
 
 void budget_init(budget *account, size_t memory) {

@@ -1,15 +1,27 @@
 #include "run/combine.h"
 
+#include "run/bucket_pool.h"
 #include "run/layout.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 const lk_provenance *provenance_of(const lk_contents *contents) {
+    if (contents->timeline) return lk_timeline_provenance(contents->timeline);
     return lk_summary_provenance(contents->summary);
 }
 
+lk_provenance *edit_provenance_of(lk_contents *contents) {
+    if (contents->timeline) return lk_timeline_edit_provenance(contents->timeline);
+    return lk_summary_edit_provenance(contents->summary);
+}
+
 lk_config config_of(const lk_contents *contents, uint64_t *seed) {
+    if (contents->timeline) {
+        lk_timeline_info shape = lk_timeline_describe(contents->timeline);
+        if (seed) *seed = shape.seed;
+        return shape.config;
+    }
     lk_summary_info info = lk_summary_describe(contents->summary);
     if (seed) *seed = info.seed;
     return info.config;
@@ -24,12 +36,20 @@ static bool check(const job *work, lk_status status, failure *why) {
 }
 
 static bool keep_only(const job *work, lk_contents *contents, unsigned parts, failure *why) {
-    return parts == parts_of(contents) ||
-           check(work, lk_summary_keep_only(contents->summary, parts), why);
+    if (parts == parts_of(contents)) return true;
+    return check(work,
+                 contents->timeline ? lk_timeline_keep_only(contents->timeline, parts)
+                                    : lk_summary_keep_only(contents->summary, parts),
+                 why);
 }
 
 static bool reshape_top(const job *work, lk_contents *contents, size_t keep, failure *why) {
     if (!(parts_of(contents) & LK_TOP)) return true;
+    if (contents->timeline)
+        return keep == config_of(contents, NULL).top.keep ||
+               check(work,
+                     lk_timeline_reshape_top(contents->timeline, (lk_top_shape){.keep = keep}),
+                     why);
     return check(work, lk_summary_reshape_top(contents->summary, merging_shape(work, keep)), why);
 }
 
@@ -65,8 +85,22 @@ static bool agrees_with_subject(const job *work, const lk_contents *file, failur
            agrees_on("--where", work->subject.filter, saved.filter, why);
 }
 
-static bool load_file(const job *work, const void *data, size_t size, lk_contents *out,
+/* What an earlier run saved is added to, never cut down. */
+static bool keeps_all_of_base(const job *work, const lk_config *saved, failure *why) {
+    const lk_config *typed = &work->sizes.config;
+    if (!work->base) return true;
+    if (typed->parts && typed->parts != saved->parts)
+        return failed(why, "it holds %s; to add to it, leave out --with and --exact",
+                      list_parts(saved->parts, ",").text);
+    if (typed->top.keep && typed->top.keep < saved->top.keep)
+        return failed(why, "it keeps %zu top keys; to add to it, do not lower --keep",
+                      saved->top.keep);
+    return true;
+}
+
+static bool load_file(combination *all, const void *data, size_t size, lk_contents *out,
                       failure *why) {
+    const job *work = all->work;
     const budget *account = work->budget;
     lk_options options = {.allocator = &account->allocator,
                           .load_limit = account->is_explicit ? account->cap : 0};
@@ -77,13 +111,16 @@ static bool load_file(const job *work, const void *data, size_t size, lk_content
     lk_config config = config_of(out, &seed);
     size_t keep = work->sizes.config.top.keep;
     return agrees_with_typed_sizes(&config, seed, &work->sizes, why) &&
-           agrees_with_subject(work, out, why) && choose_parts(work, out, why) &&
+           agrees_with_subject(work, out, why) &&
+           (all->pieces > 0 || keeps_all_of_base(work, &config, why)) &&
+           choose_parts(work, out, why) && fit_to_time_plan(work, out, &all->found, why) &&
            (!keep || reshape_top(work, out, keep, why));
 }
 
 bool combine_file(combination *all, const char *name, const void *data, size_t size, failure *why) {
     lk_contents file = {0};
-    if (load_file(all->work, data, size, &file, why)) return combine_piece(all, name, file, why);
+    all->files++;
+    if (load_file(all, data, size, &file, why)) return combine_piece(all, name, file, why);
     lk_contents_free(&file);
     return failed(why, "%s: %s", name, why->message);
 }
@@ -115,6 +152,7 @@ static const char *way_out(lk_status status) {
     case LK_EDUPLICATE: return "; leave one out, or use --force to count it twice";
     case LK_ESUBJECT: return "; use --force to mix them all the same";
     case LK_EPARTS: return "; name those to keep with --with";
+    case LK_EPERIOD: return "; give --every a multiple of both";
     case LK_ESEED:
     case LK_EWIDTH:
     case LK_EDEPTH:
@@ -132,15 +170,29 @@ static bool drop_unshared_parts(combination *all, lk_contents *piece, failure *w
     return keep_only(work, &all->sum, shared, why) && keep_only(work, piece, shared, why);
 }
 
+static bool merge_contents(const job *work, lk_contents *sum, lk_contents *piece, lk_status *status,
+                           lk_error *error, failure *why) {
+    unsigned flags = work->force ? LK_FORCE : 0, parts = parts_of(piece);
+    if (!sum->timeline != !piece->timeline)
+        return failed(why, "only one of them has time buckets; save both with --every, or neither");
+    if (!sum->timeline) {
+        *status = lk_summary_merge(sum->summary, piece->summary, flags, error);
+        return budget_check(work->budget, *status, error, parts, why);
+    }
+    *status = lk_timeline_absorb(sum->timeline, piece->timeline, flags, error);
+    piece->timeline = NULL;
+    if (!*status && memory_is_short(work->budget)) lk_timeline_compact(sum->timeline);
+    return check_buckets(work->budget, *status, error, parts, why);
+}
+
 static bool merge_piece(combination *all, const char *name, lk_contents *piece, failure *why) {
     const job *work = all->work;
     if (!drop_unshared_parts(all, piece, why)) return false;
     if (all->pieces == 1 && !reshape_top(work, &all->sum, config_of(&all->sum, NULL).top.keep, why))
         return false;
     lk_error error = {0};
-    lk_status status =
-        lk_summary_merge(all->sum.summary, piece->summary, work->force ? LK_FORCE : 0, &error);
-    if (budget_check(work->budget, status, &error, parts_of(piece), why)) return true;
+    lk_status status = LK_OK;
+    if (merge_contents(work, &all->sum, piece, &status, &error, why)) return true;
     const char *other = status == LK_EDUPLICATE ? source_of(all, error.detail) : all->first;
     return failed(why, "cannot merge %s and %s: %s%s", other, name, why->message, way_out(status));
 }

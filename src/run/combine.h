@@ -2,7 +2,7 @@
 #ifndef LAKAR_RUN_COMBINE_H
 #define LAKAR_RUN_COMBINE_H
 
-#include "run/job.h"
+#include "run/timed_files.h"
 
 #include <lakar/file.h>
 
@@ -16,7 +16,8 @@ typedef struct {
     const job *work;
     lk_contents sum;
     const char *first; /* the name of the first piece */
-    size_t pieces;
+    size_t pieces, files;
+    span_findings found;
     shard_source *sources; /* where each shard came from, to name it if it comes again */
     size_t source_count, source_room;
 } combination;
@@ -30,6 +31,7 @@ bool combine_piece(combination *all, const char *name, lk_contents piece, failur
 void combination_free(combination *all);
 
 const lk_provenance *provenance_of(const lk_contents *contents);
+lk_provenance *edit_provenance_of(lk_contents *contents);
 
 /* The config and seed that build something which merges with `contents`. */
 lk_config config_of(const lk_contents *contents, uint64_t *seed);

@@ -1,9 +1,13 @@
-/* Turns a job's inputs, logs and sketch files alike, into one summary. */
+/* Turns a job's inputs, logs and sketch files alike, into one summary or one timeline.
+ *
+ * The result is a timeline if the job's time plan keeps buckets, and it has a period or a sketch
+ * file has buckets. In every other case it is a summary. */
 #ifndef LAKAR_RUN_GATHER_H
 #define LAKAR_RUN_GATHER_H
 
-#include "run/job.h"
+#include "run/bucket_pool.h"
 #include "run/scan.h"
+#include "run/timed_files.h"
 
 #include <lakar/file.h>
 
@@ -12,13 +16,16 @@ typedef struct {
     const char **paths;
     scan_tally *tallies;
     _Atomic uint64_t *fingerprints;
+    _Atomic uint64_t *outside; /* of the records, those that fell outside the span */
     size_t count;
 } log_inputs;
 
-typedef struct {
+typedef struct gathered {
     lk_contents contents;
     log_inputs logs;
     size_t sketch_files;
+    span_findings time;
+    bool is_partial; /* the inputs are still being read */
 } gathered;
 
 /* Release `out` with gathered_free(), also after a failure. */
@@ -30,6 +37,16 @@ bool can_recount(const gathered *result);
 
 /* A second pass over the very bytes of the first, that counts just `keys`, exactly. */
 bool recount(const job *work, const gathered *first, lk_keys keys, lk_summary **out, failure *why);
+
+/* Optional: picks the records to count, into `room` if they are not all. */
+typedef struct {
+    hashed_records (*sift)(const void *context, hashed_records all, record_room *room);
+    const void *context;
+} record_sieve;
+
+/* A second pass into a timeline. Release `*out`, which starts as NULL, also after a failure. */
+bool recount_buckets(const job *work, const gathered *first, const bucket_layout *layout,
+                     record_sieve sieve, lk_timeline **out, failure *why);
 
 bool is_named_like_sketch_file(const char *path);
 

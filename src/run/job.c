@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 lk_config with_typed_sizes(lk_config config, const typed_sizes *sizes) {
     const lk_config *typed = &sizes->config;
@@ -52,6 +54,16 @@ part_list list_parts(unsigned parts, const char *separator) {
                      lk_part_name((lk_part)part));
     }
     return list;
+}
+
+bool can_read_again(const job *work) {
+    for (size_t i = 0; i < work->path_count; i++) {
+        struct stat status;
+        int missing = strcmp(work->paths[i], "-") == 0 ? fstat(STDIN_FILENO, &status)
+                                                       : stat(work->paths[i], &status);
+        if (!missing && !S_ISREG(status.st_mode)) return false;
+    }
+    return true;
 }
 
 const char *input_name(const char *path) {

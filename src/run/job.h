@@ -4,6 +4,7 @@
 
 #include "ingest/selection.h"
 #include "run/budget.h"
+#include "run/time_plan.h"
 
 #include <lakar/file.h>
 
@@ -13,6 +14,17 @@ typedef struct {
     uint64_t seed;
     bool has_seed;
 } typed_sizes;
+
+struct gathered;
+
+/* Looks at the result while the inputs are still being read. */
+typedef struct {
+    void *context;
+    /* Asked about ten times a second. `done` grows with the input; `*finish` ends the reading. */
+    bool (*is_due)(void *context, uint64_t done, bool *finish);
+    bool (*look)(void *context, struct gathered *so_far, failure *why);
+    void (*end)(void *context); /* optional: the reading is over */
+} observer;
 
 typedef struct {
     const char *const *paths;
@@ -29,6 +41,10 @@ typedef struct {
     const lk_contents *model; /* if set, logs are counted with its sizes */
     size_t rows;              /* of top keys that will be asked for */
     const lk_keys *watch;     /* if set, and all inputs are logs: count just these keys, exactly */
+
+    time_plan time;
+    const char *base;         /* if set, a sketch file to which the inputs are added */
+    const observer *observer; /* optional; then the logs are not recorded as shards */
 
     bool takes_logs;
     bool records_shards;
@@ -53,6 +69,9 @@ typedef struct {
 } part_list;
 
 part_list list_parts(unsigned parts, const char *separator);
+
+/* Whether no input is a pipe or the like. */
+bool can_read_again(const job *work);
 
 /* A path as messages show it. */
 const char *input_name(const char *path);

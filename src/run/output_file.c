@@ -153,7 +153,9 @@ static bool write_to_stream(void *stream, const void *data, size_t size) {
 
 static bool fill_with_contents(void *context, FILE *out, failure *why) {
     const lk_contents *contents = context;
-    lk_status status = lk_summary_write(contents->summary, write_to_stream, out);
+    lk_status status = contents->timeline
+                           ? lk_timeline_write(contents->timeline, write_to_stream, out)
+                           : lk_summary_write(contents->summary, write_to_stream, out);
     return status == LK_OK || failed(why, "cannot save: %s%s", lk_status_text(status),
                                      status == LK_ENOMEM ? "; raise --memory" : "");
 }

@@ -1,5 +1,7 @@
 #include "run/shards.h"
 
+#include "run/combine.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -7,10 +9,10 @@ static uint64_t text_id(const char *text) {
     return text ? lk_shard_id(text, strlen(text)) : lk_shard_id("", 0);
 }
 
-static void add_log(lk_shard *shard, const log_inputs *logs, size_t index) {
+void add_log_to_shard(lk_shard *shard, const log_inputs *logs, size_t index) {
     const scan_tally *tally = &logs->tallies[index];
     shard->fingerprint += logs->fingerprints[index];
-    shard->records += tally->records;
+    shard->records += tally->records - logs->outside[index];
     shard->skipped += tally->missing + tally->malformed;
     shard->rounded += tally->rounded;
 }
@@ -22,8 +24,11 @@ static lk_shard shard_of_log(const job *work, const log_inputs *logs, size_t ind
     /* Folders stay out of the file: it travels, and they may say who made it. */
     const char *path = input_name(logs->paths[index]), *slash = strrchr(path, '/');
     lk_shard shard = {.name = slash ? slash + 1 : path};
-    add_log(&shard, logs, index);
+    add_log_to_shard(&shard, logs, index);
     uint64_t identity[4] = {text_id(work->subject.filter), tally->head_hash};
+    /* Two windows of --last on one log are likely to overlap, so they stay the same shard. */
+    if (work->time.has_span && !work->time.last)
+        identity[0] += lk_shard_id(&work->time.span, sizeof(lk_span));
     if (!tally->is_file) {
         char host[256] = {0};
         gethostname(host, sizeof host - 1);
@@ -49,17 +54,19 @@ static bool add_shard(const job *work, lk_provenance *provenance, const lk_shard
 
 bool record_provenance(const job *work, const log_inputs *logs, lk_contents *contents,
                        failure *why) {
-    lk_provenance *provenance = lk_summary_edit_provenance(contents->summary);
+    lk_provenance *provenance = edit_provenance_of(contents);
     if (work->subject.key &&
         !budget_check(work->budget, lk_provenance_set_subject(provenance, work->subject), NULL, 0,
                       why))
         return false;
+    if (work->observer) return true;
     if (work->shard) {
         lk_shard batch = {.id = text_id(work->shard), .name = work->shard};
-        for (size_t i = 0; i < logs->count; i++) add_log(&batch, logs, i);
+        for (size_t i = 0; i < logs->count; i++) add_log_to_shard(&batch, logs, i);
         return add_shard(work, provenance, &batch, false, why);
     }
-    bool may_repeat = work->force || !lk_summary_describe(contents->summary).has_total;
+    bool may_repeat =
+        work->force || !(config_of(contents, NULL).parts & (LK_CMS | LK_TOP | LK_EXACT));
     for (size_t i = 0; i < logs->count; i++) {
         lk_shard shard = shard_of_log(work, logs, i);
         if (!add_shard(work, provenance, &shard, may_repeat, why)) return false;

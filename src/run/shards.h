@@ -8,4 +8,7 @@
 bool record_provenance(const job *work, const log_inputs *logs, lk_contents *contents,
                        failure *why);
 
+/* Adds the figures of one log, as far as it has been read. */
+void add_log_to_shard(lk_shard *shard, const log_inputs *logs, size_t index);
+
 #endif
