@@ -33,8 +33,8 @@ lk_part lk_part_named(const char *name, size_t size);
 
 typedef struct {
     unsigned parts; /* lk_part values, ORed */
-    lk_cms_shape cms;
     unsigned precision;
+    lk_cms_shape cms;
     lk_top_shape top;
     uint64_t capacity; /* of the filters; it has no default */
     double fp_rate;

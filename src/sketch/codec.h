@@ -90,13 +90,13 @@ static inline const uint8_t *read_bytes(reader *in, uint64_t size) {
 
 static inline uint8_t read_u8(reader *in) {
     const uint8_t *byte = read_bytes(in, 1);
-    return byte ? *byte : 0;
+    return in->failed ? 0 : *byte;
 }
 
 static inline uint64_t read_u64(reader *in) {
     uint64_t value = 0;
     const uint8_t *bytes = read_bytes(in, sizeof value);
-    if (bytes) memcpy(&value, bytes, sizeof value);
+    if (!in->failed) memcpy(&value, bytes, sizeof value);
     return value;
 }
 

@@ -33,6 +33,7 @@ static lk_status load_part(unsigned index, void **out, const void *data, size_t 
     return status;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared, not evaluated. */
 #define DEFINE_SAVE_AND_LOAD(name, index)                                                          \
     lk_status lk_##name##_save(const lk_##name *name, lk_buffer *out) {                            \
         return save_part(index, name, out);                                                        \
@@ -44,6 +45,7 @@ static lk_status load_part(unsigned index, void **out, const void *data, size_t 
         if (!status) *out = state;                                                                 \
         return status;                                                                             \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 DEFINE_SAVE_AND_LOAD(cms, PART_CMS)
 DEFINE_SAVE_AND_LOAD(hll, PART_HLL)

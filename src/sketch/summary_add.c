@@ -188,7 +188,7 @@ static lk_status add_decimal(lk_summary *summary, hashed_batch *run, lk_weights 
     lk_status status = finer || negative ? add_signed(summary, &converted, weights.negative, scale)
                                          : add_plain(summary, &converted);
     run->keys.count = converted.keys.count;
-    for (size_t i = 0; weights.scale && i < run->keys.count; i++)
+    for (size_t i = 0; weights.scale && i < min_u64(count, run->keys.count); i++)
         if (places[i] && summary->decimals[places[i] - 1] < UINT64_MAX)
             summary->decimals[places[i] - 1]++;
     return status;
@@ -197,7 +197,7 @@ static lk_status add_decimal(lk_summary *summary, hashed_batch *run, lk_weights 
 static inline lk_status add_run(lk_summary *summary, hashed_batch *run, lk_weights weights) {
     if (!(summary->parts & SUMMING_PARTS)) return add_plain(summary, run);
     if (summary->scale || weights.scale) return add_decimal(summary, run, weights);
-    if (any_negative(weights.negative, run->keys.count))
+    if (run->weights && any_negative(weights.negative, run->keys.count))
         return add_signed(summary, run, weights.negative, 0);
     return add_plain(summary, run);
 }

@@ -52,9 +52,10 @@ static lk_status match_scale(void **out, const lk_summary *summary, unsigned sig
 
 /* The result must save as many keys as either side would have, and have the room to track them. */
 static lk_status match_keep(void **replacement, const lk_top *ours, const lk_top *theirs) {
-    if (theirs->shape.keep <= ours->shape.keep) return LK_OK;
-    lk_top_shape shape = {theirs->shape.keep, max_u64(ours->shape.capacity, theirs->shape.capacity),
-                          max_u64(ours->shape.key_bytes, theirs->shape.key_bytes)};
+    lk_top_shape a = lk_top_describe(ours).shape, b = lk_top_describe(theirs).shape;
+    if (b.keep <= a.keep) return LK_OK;
+    lk_top_shape shape = {b.keep, max_u64(a.capacity, b.capacity),
+                          max_u64(a.key_bytes, b.key_bytes)};
     lk_top *wider;
     lk_status status = lk__top_reshape(&wider, ours, shape);
     if (status) return status;

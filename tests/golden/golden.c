@@ -19,27 +19,27 @@ typedef enum { ONES, LARGE, SIGNED_DECIMALS } weighting;
 
 typedef struct {
     const char *name;
-    unsigned parts;
     size_t events;
-    weighting weighting;
     uint64_t seed;
+    unsigned parts;
+    weighting weighting;
     unsigned counter_bits;
     bool timed;
 } recipe;
 
 static const recipe recipes[] = {
-    {"empty", LK_ALL_PARTS, 0, ONES, 0, 64, false},
-    {"sparse", LK_ALL_PARTS, 5, ONES, 0, 64, false},
-    {"cms", LK_CMS, 2000, ONES, 0, 64, false},
-    {"cms32", LK_CMS, 60, LARGE, 1, 32, false},
-    {"hll", LK_HLL, 2000, ONES, 0, 64, false},
-    {"top", LK_TOP, 60, LARGE, 0, 64, false},
-    {"bloom", LK_BLOOM, 2000, ONES, 0, 64, false},
-    {"cuckoo", LK_CUCKOO, 2000, ONES, 0, 64, false},
-    {"exact", LK_EXACT, 60, LARGE, 0, 64, false},
-    {"signed", LK_DEFAULT_PARTS, 300, SIGNED_DECIMALS, UINT64_MAX - 1, 64, false},
-    {"signed_exact", LK_CMS | LK_EXACT, 60, SIGNED_DECIMALS, 2, 64, false},
-    {"timeline", LK_DEFAULT_PARTS, 150, SIGNED_DECIMALS, 3, 64, true},
+    {"empty", 0, 0, LK_ALL_PARTS, ONES, 64, false},
+    {"sparse", 5, 0, LK_ALL_PARTS, ONES, 64, false},
+    {"cms", 2000, 0, LK_CMS, ONES, 64, false},
+    {"cms32", 60, 1, LK_CMS, LARGE, 32, false},
+    {"hll", 2000, 0, LK_HLL, ONES, 64, false},
+    {"top", 60, 0, LK_TOP, LARGE, 64, false},
+    {"bloom", 2000, 0, LK_BLOOM, ONES, 64, false},
+    {"cuckoo", 2000, 0, LK_CUCKOO, ONES, 64, false},
+    {"exact", 60, 0, LK_EXACT, LARGE, 64, false},
+    {"signed", 300, UINT64_MAX - 1, LK_DEFAULT_PARTS, SIGNED_DECIMALS, 64, false},
+    {"signed_exact", 60, 2, LK_CMS | LK_EXACT, SIGNED_DECIMALS, 64, false},
+    {"timeline", 150, 3, LK_DEFAULT_PARTS, SIGNED_DECIMALS, 64, true},
 };
 
 static void need(bool condition, const char *what) {
