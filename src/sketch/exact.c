@@ -85,16 +85,13 @@ void lk__exact_knows_many(const lk_exact *exact, lk_keys keys, bool *out) {
 }
 
 uint64_t lk_exact_count(const lk_exact *exact, const void *key, size_t size) {
-    lk_key item = {key, size};
-    uint64_t count = 0;
-    lk_exact_count_many(exact, lk_byte_keys(&item, 1), &count);
-    return count;
+    const record *entry = find_bytes(&exact->table, key, size, exact->seed);
+    return entry ? entry->count : 0;
 }
 
 uint64_t lk_exact_count_int(const lk_exact *exact, uint64_t key) {
-    uint64_t count = 0;
-    lk_exact_count_many(exact, lk_uint_keys(&key, 1), &count);
-    return count;
+    const record *entry = find_integer(&exact->table, key, exact->seed);
+    return entry ? entry->count : 0;
 }
 
 static lk_bounds exact_bounds(const record *entry) {

@@ -150,13 +150,23 @@ lk_status lk_exact_add_many(lk_exact *exact, lk_keys keys, const uint64_t *weigh
     return status;
 }
 
+static lk_status add_alone(lk_exact *exact, const lk_keys *one, uint64_t weight) {
+    record *entry = key_table_find_at(&exact->table, one, 0);
+    if (!entry || !total_takes(exact->total, weight))
+        return lk_exact_add_many(exact, *one, &weight, NULL);
+    add_weight(entry, weight);
+    exact->total += weight;
+    return LK_OK;
+}
+
 lk_status lk_exact_add(lk_exact *exact, const void *key, size_t size, uint64_t weight) {
-    lk_key item = {key, size};
-    return lk_exact_add_many(exact, lk_byte_keys(&item, 1), &weight, NULL);
+    uint64_t hash = lk_hash(key, size, exact->seed);
+    return add_alone(exact, &(lk_keys){LK_KEYS_BYTES, &(lk_key){key, size}, 1, &hash}, weight);
 }
 
 lk_status lk_exact_add_int(lk_exact *exact, uint64_t key, uint64_t weight) {
-    return lk_exact_add_many(exact, lk_uint_keys(&key, 1), &weight, NULL);
+    uint64_t hash = lk_hash_int(key, exact->seed);
+    return add_alone(exact, &(lk_keys){LK_KEYS_UINT64, &key, 1, &hash}, weight);
 }
 
 typedef struct {

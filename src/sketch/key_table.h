@@ -118,6 +118,12 @@ static inline uint64_t buckets_for(uint64_t keys) {
     return keys / BUCKET_LOAD + 1;
 }
 
+/* Whether `keys` more keys of `text` bytes fit without growing. */
+static inline bool key_table_has_room(const key_table *table, uint64_t keys, uint64_t text) {
+    return add_saturating(table->end, arena_for(keys, text)) <= table->arena_size &&
+           table->keys + keys < table->buckets * BUCKET_LOAD;
+}
+
 /* The most text that a batch can bring. */
 static inline uint64_t batch_text(lk_keys keys) {
     if (keys.type != LK_KEYS_BYTES) return keys.count * INT_TEXT_MAX;
@@ -176,7 +182,8 @@ typedef struct {
 
 typedef struct {
     record *(*find)(const key_table *table, const hashed_key *key);
-    /* `keys` is at most BATCH_MAX, with hashes. */
+    /* `keys` have their hashes, and for find_many() are at most BATCH_MAX. */
+    record *(*find_at)(const key_table *table, const lk_keys *keys, size_t index);
     void (*find_many)(const key_table *table, const lk_keys *keys, lookup *out);
 } key_table_kernel;
 
@@ -184,6 +191,20 @@ DECLARE_KERNELS(key_table_kernel, key_table);
 
 static inline record *key_table_find(const key_table *table, const hashed_key *key) {
     return PICK_KERNEL(key_table)->find(table, key);
+}
+
+static inline record *key_table_find_at(const key_table *table, const lk_keys *keys, size_t index) {
+    return PICK_KERNEL(key_table)->find_at(table, keys, index);
+}
+
+static inline record *find_bytes(const key_table *table, const void *key, size_t size,
+                                 uint64_t seed) {
+    return key_table_find(table, &(hashed_key){{key, size}, lk_hash(key, size, seed), false});
+}
+
+static inline record *find_integer(const key_table *table, uint64_t key, uint64_t seed) {
+    uint64_t hash = lk_hash_int(key, seed);
+    return key_table_find_at(table, &(lk_keys){LK_KEYS_UINT64, &key, 1, &hash}, 0);
 }
 
 static inline void key_table_find_many(const key_table *table, const lk_keys *keys, lookup *out) {

@@ -85,7 +85,9 @@ bool lk__top_is_grown(const lk_top *top) {
 }
 
 lk_status lk__top_reserve(lk_top *top, uint64_t keys, uint64_t text) {
-    if (lk__key_table_grow(&top->table, lk__top_size_for(top, keys, text))) return LK_ENOMEM;
+    if (!key_table_has_room(&top->table, keys, text) &&
+        lk__key_table_grow(&top->table, lk__top_size_for(top, keys, text)))
+        return LK_ENOMEM;
     return has_room(top, keys, text) ? LK_OK : allocate_tail(top);
 }
 
@@ -138,17 +140,16 @@ void lk_top_estimate_many(const lk_top *top, lk_keys keys, lk_bounds *out) {
     }
 }
 
+static lk_bounds bounds_of(const lk_top *top, const record *entry) {
+    return entry ? top_bounds(entry) : (lk_bounds){0, top_ceiling(top)};
+}
+
 lk_bounds lk_top_estimate(const lk_top *top, const void *key, size_t size) {
-    lk_key item = {key, size};
-    lk_bounds bounds;
-    lk_top_estimate_many(top, lk_byte_keys(&item, 1), &bounds);
-    return bounds;
+    return bounds_of(top, find_bytes(&top->table, key, size, top->seed));
 }
 
 lk_bounds lk_top_estimate_int(const lk_top *top, uint64_t key) {
-    lk_bounds bounds;
-    lk_top_estimate_many(top, lk_uint_keys(&key, 1), &bounds);
-    return bounds;
+    return bounds_of(top, find_integer(&top->table, key, top->seed));
 }
 
 size_t lk_top_list(const lk_top *top, lk_entry *out, size_t limit) {

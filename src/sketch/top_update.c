@@ -29,14 +29,26 @@ static bool offer(lk_top *top, const hashed_key *key, lk_bounds bounds) {
     return full;
 }
 
-/* Returns whether records moved. */
-static bool add_key(lk_top *top, const hashed_key *key, uint64_t weight, bool may_be_kept) {
-    record *entry = may_be_kept ? key_table_find(&top->table, key) : NULL;
-    if (!entry)
-        return offer(top, key,
-                     (lk_bounds){weight, add_saturating(bound_for(top, key->hash), weight)});
-    entry->count = add_saturating(entry->count, weight);
-    return false;
+static lk_bounds bounds_on_entry(const lk_top *top, uint64_t hash, uint64_t weight) {
+    return (lk_bounds){weight, add_saturating(bound_for(top, hash), weight)};
+}
+
+/* Adds to the key's record or, if that does not let it enter, to its cell. False, with nothing
+ * changed, if the key has to be offered. */
+static inline bool add_in_place(lk_top *top, const lk_keys *keys, size_t index, uint64_t weight) {
+    record *entry = key_table_find_at(&top->table, keys, index);
+    if (entry) {
+        entry->count = add_saturating(entry->count, weight);
+        return true;
+    }
+    uint64_t upper = bounds_on_entry(top, keys->hashes[index], weight).upper;
+    if (above_base(top, upper) >= top->to_win) return false;
+    top_forget(top, keys->hashes[index], upper);
+    return true;
+}
+
+static bool offer_weight(lk_top *top, const hashed_key *key, uint64_t weight) {
+    return offer(top, key, bounds_on_entry(top, key->hash, weight));
 }
 
 /* A batch that has been looked up. Kept keys and the others are added apart, since a branch on
@@ -122,12 +134,15 @@ static size_t add_staged(lk_top *top, const hashed_batch *batch) {
     staged_batch work;
     stage(&work, top, batch);
     for (size_t n = 0; (n = absorb(top, &work, n)) < work.found.misses.count; n++) {
-        char text[INT_TEXT_MAX];
         size_t i = work.found.misses.at[n], keys = top->table.keys;
+        uint64_t weight = weight_at(batch, i);
+        if (work.entered & entry_bit(batch->keys.hashes[i]) &&
+            add_in_place(top, &batch->keys, i, weight))
+            continue;
+        char text[INT_TEXT_MAX];
         hashed_key key = hashed_key_at(batch->keys, i, text);
         if (is_full_for(top, key.key.size)) catch_up(top, &work, i + 1);
-        if (add_key(top, &key, weight_at(batch, i), work.entered & entry_bit(key.hash)))
-            return i + 1;
+        if (offer_weight(top, &key, weight)) return i + 1;
         if (top->table.keys != keys) work.entered |= entry_bit(key.hash);
     }
     catch_up(top, &work, batch->keys.count);
@@ -139,10 +154,12 @@ size_t lk__top_add(void *state, const hashed_batch *batch) {
     lk_top *top = state;
     size_t count = batch->keys.count;
     for (size_t i = count < WORTH_STAGING ? 0 : add_staged(top, batch); i < count; i++) {
+        uint64_t weight = weight_at(batch, i);
+        top->total = add_saturating(top->total, weight);
+        if (add_in_place(top, &batch->keys, i, weight)) continue;
         char text[INT_TEXT_MAX];
         hashed_key key = hashed_key_at(batch->keys, i, text);
-        top->total = add_saturating(top->total, weight_at(batch, i));
-        add_key(top, &key, weight_at(batch, i), true);
+        offer_weight(top, &key, weight);
     }
     return count;
 }
@@ -167,13 +184,27 @@ lk_status lk_top_add_many(lk_top *top, lk_keys keys, const uint64_t *weights, si
     return status;
 }
 
+static lk_status add_alone(lk_top *top, const lk_keys *one, uint64_t weight) {
+    if (add_in_place(top, one, 0, weight)) {
+        top->total = add_saturating(top->total, weight);
+        return LK_OK;
+    }
+    char text[INT_TEXT_MAX];
+    hashed_key key = hashed_key_at(*one, 0, text);
+    if (lk__top_reserve(top, 1, key.key.size)) return LK_ENOMEM;
+    top->total = add_saturating(top->total, weight);
+    offer_weight(top, &key, weight);
+    return LK_OK;
+}
+
 lk_status lk_top_add(lk_top *top, const void *key, size_t size, uint64_t weight) {
-    lk_key item = {key, size};
-    return lk_top_add_many(top, lk_byte_keys(&item, 1), &weight, NULL);
+    uint64_t hash = lk_hash(key, size, top->seed);
+    return add_alone(top, &(lk_keys){LK_KEYS_BYTES, &(lk_key){key, size}, 1, &hash}, weight);
 }
 
 lk_status lk_top_add_int(lk_top *top, uint64_t key, uint64_t weight) {
-    return lk_top_add_many(top, lk_uint_keys(&key, 1), &weight, NULL);
+    uint64_t hash = lk_hash_int(key, top->seed);
+    return add_alone(top, &(lk_keys){LK_KEYS_UINT64, &key, 1, &hash}, weight);
 }
 
 void lk__top_scale(void *state, uint64_t factor) {

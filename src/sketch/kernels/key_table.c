@@ -119,10 +119,26 @@ static record *find(const key_table *table, const hashed_key *key) {
     return NULL;
 }
 
-static record_ref find_at(const key_table *table, const lk_keys *keys, size_t index) {
+static inline bool holds_integer(const record *entry, const lk_keys *keys, size_t index) {
+    return entry->hash == keys->hashes[index] && entry->is_integer && is_unsigned_at(*keys, index);
+}
+
+static record *find_at(const key_table *table, const lk_keys *keys, size_t index) {
+    /* Most integers are settled without spelling them. */
+    if (keys->type != LK_KEYS_BYTES && table->keys && !table->salt) {
+        size_t at = scale_to(keys->hashes[index], table->buckets);
+        uint32_t slots = slots_to_try(&table->tags[at], keys->hashes[index]);
+        if (!slots) return NULL;
+        record_ref ref = *first_ref(table, at, slots);
+        if (ref && holds_integer(record_at(table, ref), keys, index)) return record_at(table, ref);
+    }
     char text[INT_TEXT_MAX];
     hashed_key key = hashed_key_at(*keys, index, text);
-    const record *entry = find(table, &key);
+    return find(table, &key);
+}
+
+static record_ref ref_at(const key_table *table, const lk_keys *keys, size_t index) {
+    const record *entry = find_at(table, keys, index);
     return entry ? ref_of(table, entry) : 0;
 }
 
@@ -181,17 +197,15 @@ __attribute__((noinline)) static size_t confirm(const key_table *table, const lk
     }
     for (; n < work->hits.count; n++) {
         size_t i = work->hits.at[n];
-        const record *entry = record_at(table, work->refs[i]);
-        if (!work->refs[i] || entry->hash != keys->hashes[i] || !entry->is_integer ||
-            !is_unsigned_at(*keys, i))
-            break;
+        if (!work->refs[i] || !holds_integer(record_at(table, work->refs[i]), keys, i)) break;
     }
     return n;
 }
 
 static void find_many(const key_table *table, const lk_keys *keys, lookup *out) {
-    if (!table->keys || table->salt) {
-        for (size_t i = 0; i < keys->count; i++) out->refs[i] = find_at(table, keys, i);
+    enum { WORTH_STAGING = 4 };
+    if (keys->count < WORTH_STAGING || !table->keys || table->salt) {
+        for (size_t i = 0; i < keys->count; i++) out->refs[i] = ref_at(table, keys, i);
         split(out, keys->count);
         return;
     }
@@ -201,10 +215,10 @@ static void find_many(const key_table *table, const lk_keys *keys, lookup *out) 
     bool false_hit = false;
     for (size_t n = 0; (n = confirm(table, keys, out, n)) < out->hits.count; n++) {
         size_t i = out->hits.at[n];
-        out->refs[i] = find_at(table, keys, i);
+        out->refs[i] = ref_at(table, keys, i);
         false_hit |= !out->refs[i];
     }
     if (false_hit) split(out, keys->count);
 }
 
-const key_table_kernel THIS_KERNEL(key_table) = {find, find_many};
+const key_table_kernel THIS_KERNEL(key_table) = {find, find_at, find_many};

@@ -85,6 +85,31 @@ static void odd_bytes_stay_apart_and_integers_are_their_text(void **state) {
     lk_exact_free(exact);
 }
 
+static void assert_spelt_as_by_printf(int64_t value) {
+    char text[INT_TEXT_MAX], expected[INT_TEXT_MAX + 1];
+    for (int is_signed = 0; is_signed < 2; is_signed++) {
+        int size = is_signed ? snprintf(expected, sizeof expected, "%" PRId64, value)
+                             : snprintf(expected, sizeof expected, "%" PRIu64, (uint64_t)value);
+        lk_key key = integer_text((uint64_t)value, is_signed, text);
+        assert_int_equal(key.size, size);
+        assert_memory_equal(key.data, expected, key.size);
+    }
+}
+
+static void integers_are_kept_as_decimal_text(void **state) {
+    (void)state;
+    uint64_t random = 1;
+    for (int64_t value = -10; value < 10000; value++) assert_spelt_as_by_printf(value * 10001);
+    for (int i = 0; i < 20000; i++)
+        assert_spelt_as_by_printf((int64_t)(next_random(&random) >> i % 64));
+    for (int64_t power = INT64_C(1000000000000000000); power; power /= 10) {
+        assert_spelt_as_by_printf(power);
+        assert_spelt_as_by_printf(power - 1);
+        assert_spelt_as_by_printf(-power);
+    }
+    assert_spelt_as_by_printf(INT64_MIN);
+}
+
 /* A caller's hashes stand in for keys crafted to collide in all 64 bits. */
 static void keys_with_one_hash_differ_by_any_one_byte(void **state) {
     (void)state;
@@ -223,6 +248,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counts_are_exact_through_merges_and_subtractions),
         cmocka_unit_test(odd_bytes_stay_apart_and_integers_are_their_text),
+        cmocka_unit_test(integers_are_kept_as_decimal_text),
         cmocka_unit_test(keys_with_one_hash_differ_by_any_one_byte),
         cmocka_unit_test(colliding_keys_are_spread_over_the_index),
         cmocka_unit_test(the_limit_stops_new_keys_and_nothing_else),

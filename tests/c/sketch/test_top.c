@@ -144,9 +144,12 @@ static void bounds_hold_after_merges_in_any_order(void **state) {
 
 static void check_splits(const stream *s) {
     lk_top *single = new_top(300, 300, 9000);
-    for (size_t i = 0; i < s->events; i++)
-        assert_ok(
-            lk_top_add(single, s->bytes[i].data, s->bytes[i].size, s->weights ? s->weights[i] : 1));
+    for (size_t i = 0; i < s->events; i++) {
+        uint64_t weight = s->weights ? s->weights[i] : 1;
+        assert_ok(s->keys.type == LK_KEYS_BYTES || i % 2
+                      ? lk_top_add(single, s->bytes[i].data, s->bytes[i].size, weight)
+                      : lk_top_add_int(single, s->integers[i], weight));
+    }
     const char *kernels[] = {"portable", "avx2"};
     uint64_t random = s->total;
     for (size_t k = 0; k < COUNT_OF(kernels) && lk_use_kernel(kernels[k]) == LK_OK; k++) {
