@@ -66,6 +66,10 @@ lk_status lk_summary_add_int(lk_summary *summary, uint64_t key, uint64_t weight)
 lk_status lk_summary_add_many(lk_summary *summary, lk_keys keys, const lk_weights *weights,
                               size_t *added);
 
+/* As lk_top_reserve(), for adds whose weights are whole and not negative.
+ * LK_EUNKNOWN with a cuckoo filter or an exact table, which may refuse any key; LK_ENOMEM. */
+lk_status lk_summary_reserve(lk_summary *summary, size_t keys, size_t bytes);
+
 /* LK_EMISSING without Count-Min, top keys or an exact table. */
 lk_status lk_summary_count(const lk_summary *summary, const void *key, size_t size, lk_answer *out);
 lk_status lk_summary_count_int(const lk_summary *summary, uint64_t key, lk_answer *out);

@@ -39,6 +39,9 @@ lk_status lk_top_add(lk_top *top, const void *key, size_t size, uint64_t weight)
 lk_status lk_top_add_int(lk_top *top, uint64_t key, uint64_t weight);
 lk_status lk_top_add_many(lk_top *top, lk_keys keys, const uint64_t *weights, size_t *added);
 
+/* Allocates now, so that the next `keys` adds, of `bytes` bytes in all, cannot fail. LK_ENOMEM. */
+lk_status lk_top_reserve(lk_top *top, size_t keys, size_t bytes);
+
 /* Bounds for any key, kept or not. */
 lk_bounds lk_top_estimate(const lk_top *top, const void *key, size_t size);
 lk_bounds lk_top_estimate_int(const lk_top *top, uint64_t key);

@@ -28,23 +28,12 @@ bool unpack_arguments(PyObject *const *arguments, Py_ssize_t count, PyObject *ke
     return true;
 }
 
-bool read_weighted_key(PyObject *const *arguments, Py_ssize_t count, PyObject *keywords,
-                       key_value *key, uint64_t *weight) {
-    *weight = 1;
-    if (count == 1 && !keywords) return read_key(arguments[0], key);
-    PyObject *given[2];
-    if (!unpack_arguments(arguments, count, keywords, NAMES("key", "weight"), 1, given))
-        return false;
-    if (given[1]) {
-        weight_value value;
-        if (!read_weight(given[1], &value)) return false;
-        if (!is_whole(value)) {
-            PyErr_SetString(PyExc_ValueError, WEIGHT_NOT_WHOLE);
-            return false;
-        }
-        *weight = value.units;
-    }
-    return read_key(given[0], key);
+bool read_given_weight(PyObject *object, bool whole, weight_value *out) {
+    *out = (weight_value){.units = 1};
+    if (object && !read_weight(object, out)) return false;
+    if (!whole || is_whole(*out)) return true;
+    PyErr_SetString(PyExc_ValueError, WEIGHT_NOT_WHOLE);
+    return false;
 }
 
 /* A float will do if it is whole, since people write a capacity as 1e6. */

@@ -12,9 +12,8 @@
 bool unpack_arguments(PyObject *const *arguments, Py_ssize_t count, PyObject *keywords,
                       char *const *names, Py_ssize_t required, PyObject **out);
 
-/* The arguments (key, weight=1) of a structure that takes whole weights. */
-bool read_weighted_key(PyObject *const *arguments, Py_ssize_t count, PyObject *keywords,
-                       key_value *key, uint64_t *weight);
+/* `object` is NULL for the default of 1. `whole` refuses what a lone structure cannot take. */
+bool read_given_weight(PyObject *object, bool whole, weight_value *out);
 
 /* Converters for "O&", to uint64_t, size_t, unsigned and double. None leaves the default. */
 int to_uint64(PyObject *object, void *out);

@@ -64,8 +64,8 @@ static PyTypeObject type = {
 };
 
 const sketch_kind bloom_kind = {
-    HANDLE_OPERATIONS,
     .type = &type,
+    HANDLE_OPERATIONS,
     .part = LK_BLOOM,
     .add = add_rows,
     .merge = merge_states,

@@ -1,5 +1,7 @@
 #include "column.h"
 
+#include "values.h"
+
 /* From a format of the struct module, in the machine's byte order. */
 static layout layout_of(const char *format) {
     format += strspn(format, PY_LITTLE_ENDIAN ? "@=<" : "@=>!");
@@ -58,7 +60,7 @@ bool column_open(column *self, PyObject *object, PyObject **room) {
 }
 
 static void drop_chunk(column *self) {
-    if (self->chunk.layout == LAYOUT_OBJECT)
+    if (self->chunk.layout == LAYOUT_OBJECT && !self->borrowed)
         for (size_t i = 0; i < self->chunk.length; i++) Py_DECREF(self->objects[i]);
     self->position = self->chunk.length = 0;
 }
@@ -81,6 +83,7 @@ static size_t next_block(const column *self, size_t length) {
 static void take_objects(column *self, const chunk *pointers) {
     enum { AHEAD = 32, CACHE_LINE = 64 };
     size_t count = next_block(self, pointers->length);
+    bool plain = true;
     for (size_t i = 0, row = self->taken; i < count; i++, row++) {
         if (row + AHEAD < pointers->length) {
             const char *later = *(const char *const *)value_at(pointers, row + AHEAD);
@@ -88,8 +91,11 @@ static void take_objects(column *self, const chunk *pointers) {
             __builtin_prefetch(later + CACHE_LINE);
         }
         PyObject *object = *(PyObject *const *)value_at(pointers, row);
-        self->objects[i] = Py_NewRef(object ? object : Py_None);
+        self->objects[i] = object ? object : Py_None;
+        plain &= plain_key(self->objects[i], &(lk_key){0});
     }
+    self->borrowed = plain && self->may_borrow;
+    for (size_t i = 0; !self->borrowed && i < count; i++) Py_INCREF(self->objects[i]);
     hand_out_objects(self, count);
 }
 

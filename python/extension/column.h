@@ -21,6 +21,9 @@ typedef struct {
     held_error error; /* from the iterator, raised once the rows before it are used up */
     /* An object chunk owns its objects, since other threads may change the list or array. */
     PyObject **objects;
+    /* Unless each chunk is used up before any Python code runs: one of plain text is then only
+     * borrowed, which spares writing to every object twice. */
+    bool may_borrow, borrowed;
 } column;
 
 /* `object` is a list, a tuple, or what lakar._columns made of something else. `room` is for

@@ -55,32 +55,6 @@ PyObject *wrap_with_settings(const sketch_kind *kind, void *state, const setting
     return self;
 }
 
-PyObject *add_one(sketch *self, PyObject *const *arguments, Py_ssize_t count, PyObject *keywords,
-                  bool timed) {
-    PyObject *given[3];
-    char *const *names = timed ? NAMES("key", "time", "weight") : NAMES("key", "weight");
-    if (!unpack_arguments(arguments, count, keywords, names, 1 + timed, given)) return NULL;
-    PyObject *given_weight = given[1 + timed];
-    weight_value weight = {0};
-    int64_t time;
-    key_value key;
-    if ((given_weight && !read_weight(given_weight, &weight)) ||
-        (timed && !read_time(given[1], &time)) || !read_key(given[0], &key))
-        return NULL;
-
-    lk_weights weights = {&weight.units, weight.negative ? &weight.negative : NULL, weight.scale};
-    rows row = {as_batch(&key), given_weight ? &weights : NULL, timed ? &time : NULL};
-    size_t done = 1;
-    guard_wait(&self->guard);
-    lk_status status = self->kind->add(self, &row, &done);
-    if (!status) {
-        tally_rows(self, &row, 1);
-        self->open_shard.rounded += weight.rounded;
-    }
-    release_key(&key);
-    return none_or_raise(status, NULL);
-}
-
 static PyObject *subject_object(sketch *self) {
     lk_subject subject;
     if (!lk_provenance_subject(self->kind->provenance(self->state), &subject)) Py_RETURN_NONE;

@@ -1,7 +1,8 @@
-/* What Summary and Timeline have in common: their options, single adds and description. */
+/* What Summary and Timeline have in common: their options, shards and description. */
 #ifndef LAKAR_PYTHON_COMPOSITE_H
 #define LAKAR_PYTHON_COMPOSITE_H
 
+#include "add.h"
 #include "arguments.h"
 #include "batch.h"
 #include "combine.h"
@@ -25,10 +26,6 @@ bool read_settings(PyObject *arguments, PyObject *keywords, bool timed, settings
 
 /* As sketch_wrap(), with the shard's name and the subject. */
 PyObject *wrap_with_settings(const sketch_kind *kind, void *state, const settings *given);
-
-/* add(key, weight=1), or with `timed` add(key, time, weight=1). */
-PyObject *add_one(sketch *self, PyObject *const *arguments, Py_ssize_t count, PyObject *keywords,
-                  bool timed);
 
 /* Takes over `fields`, and adds the parameters and provenance to it. */
 PyObject *describe_composite(sketch *self, PyObject *fields, const lk_config *config,

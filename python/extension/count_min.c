@@ -1,4 +1,5 @@
 /* lakar.CountMin. */
+#include "add.h"
 #include "arguments.h"
 #include "batch.h"
 #include "combine.h"
@@ -22,16 +23,6 @@ static PyObject *create(PyTypeObject *type UNUSED, PyObject *arguments, PyObject
     return status ? raise_status(status, NULL) : sketch_wrap(&count_min_kind, cms);
 }
 
-static PyObject *add(sketch *self, PyObject *const *arguments, Py_ssize_t count,
-                     PyObject *keywords) {
-    key_value key;
-    uint64_t weight;
-    if (!read_weighted_key(arguments, count, keywords, &key, &weight)) return NULL;
-    WITH_KEY(lk_cms_add, idle_state(self), key, weight);
-    release_key(&key);
-    Py_RETURN_NONE;
-}
-
 static lk_status add_rows(sketch *self, const rows *batch, size_t *done UNUSED) {
     lk_cms_add_many(self->state, batch->keys, whole_weights(batch));
     return LK_OK;
@@ -39,10 +30,13 @@ static lk_status add_rows(sketch *self, const rows *batch, size_t *done UNUSED) 
 
 static PyObject *remove_key(sketch *self, PyObject *const *arguments, Py_ssize_t count,
                             PyObject *keywords) {
+    PyObject *given[2];
+    weight_value weight;
     key_value key;
-    uint64_t weight;
-    if (!read_weighted_key(arguments, count, keywords, &key, &weight)) return NULL;
-    lk_status status = lk_cms_remove_many(idle_state(self), as_batch(&key), &weight);
+    if (!unpack_arguments(arguments, count, keywords, NAMES("key", "weight"), 1, given) ||
+        !read_given_weight(given[1], true, &weight) || !read_key(given[0], &key))
+        return NULL;
+    lk_status status = lk_cms_remove_many(idle_state(self), as_batch(&key), &weight.units);
     release_key(&key);
     return none_or_raise(status, NULL);
 }
@@ -88,7 +82,7 @@ static PyObject *describe(sketch *self) {
 }
 
 static PyMethodDef methods[] = {
-    ADD_WEIGHTED(add),
+    ADD_WEIGHTED,
     UPDATE_WEIGHTED,
     METHOD("estimate", estimate, METH_O, "($self, key, /)",
            "A certain upper bound on the key's count."),
@@ -127,8 +121,8 @@ static PyTypeObject type = {
 };
 
 const sketch_kind count_min_kind = {
-    HANDLE_OPERATIONS,
     .type = &type,
+    HANDLE_OPERATIONS,
     .part = LK_CMS,
     .weights = WEIGHTS_WHOLE,
     .add = add_rows,

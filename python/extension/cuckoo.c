@@ -65,8 +65,8 @@ static PyTypeObject type = {
 };
 
 const sketch_kind cuckoo_kind = {
-    HANDLE_OPERATIONS,
     .type = &type,
+    HANDLE_OPERATIONS,
     .part = LK_CUCKOO,
     .add = add_rows,
     .merge = merge_states,

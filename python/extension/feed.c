@@ -76,7 +76,7 @@ static size_t step(feed *self, size_t ready, bool has_gil) {
             count = decode(decoders[role], &source->chunk, source->position, count, &self->block);
     }
     if (!count) return 0;
-    if (has_gil) guard_wait(&self->sketch->guard);
+    if (has_gil) idle_state(self->sketch);
     count = self->consume(self, count);
     for (int role = 0; role < COLUMN_ROLES; role++)
         if (has_column(self, role)) self->columns[role].position += count;
@@ -86,14 +86,17 @@ static size_t step(feed *self, size_t ready, bool has_gil) {
 
 static bool steps_without_gil(feed *self, size_t ready) {
     enum { STEPS_A_LOOK = 16 }; /* at the clock, which costs as much as twenty integer keys */
-    PyThreadState *thread = guard_enter(&self->sketch->guard);
+    guard_take(&self->sketch->guard);
+    if (self->sketch->backlog.count) apply_backlog(self->sketch);
+    PyThreadState *thread = PyEval_SaveThread();
     int64_t deadline = now() + TURN_NANOSECONDS;
     size_t count, steps = 0;
     do {
         count = step(self, ready, false);
         ready -= count;
     } while (count && !self->status && ready && (++steps % STEPS_A_LOOK || now() < deadline));
-    guard_leave(&self->sketch->guard, thread);
+    PyEval_RestoreThread(thread);
+    guard_release(&self->sketch->guard);
     return count != 0;
 }
 
@@ -107,9 +110,11 @@ static bool raise_failure(feed *self) {
 
 bool feed_run(feed *self, PyObject *const sources[COLUMN_ROLES]) {
     if (!open_columns(self, sources)) return false;
+    self->columns[KEYS].may_borrow = !has_column(self, WEIGHTS) && !has_column(self, TIMES);
     for (int64_t turn_ends = now() + TURN_NANOSECONDS;;) {
         size_t ready;
         bool needs_gil;
+        idle_state(self->sketch); /* any wait must come before objects are borrowed */
         if (!refill_columns(self, &ready, &needs_gil)) return false;
         if (!ready) return true;
         if (self->reserve && !self->reserve(self, ready)) return false;

@@ -19,14 +19,12 @@ static void take_lock(guard *self) {
     PyEval_RestoreThread(thread);
 }
 
-PyThreadState *guard_enter(guard *self) {
+void guard_take(guard *self) {
     take_lock(self);
     self->busy = true;
-    return PyEval_SaveThread();
 }
 
-void guard_leave(guard *self, PyThreadState *thread) {
-    PyEval_RestoreThread(thread);
+void guard_release(guard *self) {
     self->busy = false;
     pthread_mutex_unlock(&self->lock);
 }

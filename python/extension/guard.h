@@ -19,9 +19,9 @@ typedef struct {
 void guard_init(guard *self);
 void guard_destroy(guard *self);
 
-/* Takes the sketch and gives up the GIL, until guard_leave(). */
-PyThreadState *guard_enter(guard *self);
-void guard_leave(guard *self, PyThreadState *thread);
+/* Between these two the caller may give up the GIL, and must run no Python code. */
+void guard_take(guard *self);
+void guard_release(guard *self);
 
 void guard_sleep(guard *self);
 

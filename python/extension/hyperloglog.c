@@ -78,8 +78,8 @@ static PyTypeObject type = {
 };
 
 const sketch_kind hyperloglog_kind = {
-    HANDLE_OPERATIONS,
     .type = &type,
+    HANDLE_OPERATIONS,
     .part = LK_HLL,
     .add = add_rows,
     .merge = merge_states,

@@ -16,7 +16,7 @@ void tally_rows(sketch *self, const rows *batch, size_t count) {
 }
 
 bool seal_shard(sketch *self) {
-    guard_wait(&self->guard);
+    idle_state(self);
     lk_shard shard = self->open_shard;
     if (!self->kind->provenance || !has_open_rows(self)) return true;
     if (!next_shard_is_named(self) && getentropy(&shard.id, sizeof shard.id)) {

@@ -19,6 +19,7 @@ PyObject *sketch_wrap(const sketch_kind *kind, void *state) {
 
 static void destroy(PyObject *object) {
     sketch *self = (sketch *)object;
+    drop_backlog(self);
     self->kind->destroy(self->state);
     guard_destroy(&self->guard);
     Py_XDECREF(self->shard_name);

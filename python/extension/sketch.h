@@ -2,6 +2,7 @@
 #ifndef LAKAR_PYTHON_SKETCH_H
 #define LAKAR_PYTHON_SKETCH_H
 
+#include "backlog.h"
 #include "guard.h"
 
 typedef struct sketch sketch;
@@ -37,6 +38,8 @@ typedef struct {
                       lk_error *why);
 
     apply_fn *add;
+    /* For the backlog: succeeds only if so many adds cannot fail. NULL if none ever does. */
+    lk_status (*reserve)(void *state, size_t keys, size_t bytes);
     combine_fn *merge;
     combine_fn *subtract;                /* optional */
     PyObject *(*describe)(sketch *self); /* a dict of parameters and state */
@@ -56,6 +59,7 @@ struct sketch {
     PyObject *shard_name; /* bytes, or NULL */
     uint64_t seed;        /* set along with the name, for the fingerprint */
     PyObject *origins;    /* a lone structure's shards, as {id: name}; or NULL */
+    backlog backlog;
 };
 
 extern PyTypeObject sketch_type;
@@ -72,9 +76,13 @@ static inline bool is_sketch(PyObject *object) {
 /* Takes over `state`, also when it fails. */
 PyObject *sketch_wrap(const sketch_kind *kind, void *state);
 
-/* The state, once no batch is at work on it (guard.h). */
+void apply_backlog(sketch *self);
+void drop_backlog(sketch *self);
+
+/* The state, up to date and with no batch at work on it (guard.h). */
 static inline void *idle_state(sketch *self) {
     guard_wait(&self->guard);
+    if (self->backlog.count) apply_backlog(self);
     return self->state;
 }
 
@@ -132,8 +140,6 @@ PyObject *described_field(PyObject *self, void *name);
 
 #define ADD_UNWEIGHTED(function, doc)                                                              \
     METHOD("add", function, METH_O, "($self, key, /)", "Add a str, bytes or int." doc)
-#define ADD_WEIGHTED(function)                                                                     \
-    METHOD("add", function, FAST_KEYWORDS, "($self, key, weight=1)", "Count a str, bytes or int.")
 
 #define UNUSED __attribute__((unused))
 
@@ -146,7 +152,10 @@ sketch *as_kind(PyObject *object, const sketch_kind *kind);
 /* The same for the kind of `self`, once both are idle. */
 static inline sketch *idle_partner(sketch *self, PyObject *object) {
     sketch *other = as_kind(object, self->kind);
-    if (other) guard_wait_both(&self->guard, &other->guard);
+    if (!other) return NULL;
+    guard_wait_both(&self->guard, &other->guard);
+    idle_state(self);
+    idle_state(other);
     return other;
 }
 

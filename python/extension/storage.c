@@ -114,7 +114,7 @@ PyObject *sketch_set_state(sketch *self, PyObject *state) {
     if (!PyArg_Parse(state, "(KKKOO)", &skipped, &id, &seed, &name, &origins)) return NULL;
     if (PyBytes_Check(name)) Py_XSETREF(self->shard_name, Py_NewRef(name));
     if (PyDict_Check(origins)) Py_XSETREF(self->origins, Py_NewRef(origins));
-    guard_wait(&self->guard);
+    idle_state(self);
     self->open_shard = (lk_shard){.id = id, .skipped = skipped};
     self->seed = seed;
     Py_RETURN_NONE;

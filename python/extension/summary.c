@@ -17,9 +17,8 @@ static PyObject *create(PyTypeObject *type UNUSED, PyObject *arguments, PyObject
     return wrap_with_settings(&summary_kind, summary, &given);
 }
 
-static PyObject *add(sketch *self, PyObject *const *arguments, Py_ssize_t count,
-                     PyObject *keywords) {
-    return add_one(self, arguments, count, keywords, false);
+static lk_status reserve(void *state, size_t keys, size_t bytes) {
+    return lk_summary_reserve(state, keys, bytes);
 }
 
 static lk_status add_rows(sketch *self, const rows *batch, size_t *done) {
@@ -120,7 +119,7 @@ static PyObject *describe(sketch *self) {
 }
 
 static PyMethodDef methods[] = {
-    ADD_WEIGHTED(add),
+    ADD_WEIGHTED,
     UPDATE_WEIGHTED,
     METHOD("top", top, KEYWORDS, "($self, n=10, *, doubtful=False)", TOP_DOC),
     METHOD("estimate", estimate, METH_O, "($self, key, /)", ESTIMATE_DOC),
@@ -164,6 +163,11 @@ static lk_status subtract_states(void *from, const void *part, unsigned flags, l
 }
 
 const sketch_kind summary_kind = {
-    COMPOSITE_OPERATIONS,        .type = &type,        .add = add_rows,
-    .subtract = subtract_states, .describe = describe, .shown = SHOWN("parts", "total", "skipped"),
+    .type = &type,
+    COMPOSITE_OPERATIONS,
+    .add = add_rows,
+    .reserve = reserve,
+    .subtract = subtract_states,
+    .describe = describe,
+    .shown = SHOWN("parts", "total", "skipped"),
 };

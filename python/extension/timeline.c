@@ -27,11 +27,6 @@ static PyObject *create(PyTypeObject *type UNUSED, PyObject *arguments, PyObject
     return wrap_with_settings(&timeline_kind, timeline, &given);
 }
 
-static PyObject *add(sketch *self, PyObject *const *arguments, Py_ssize_t count,
-                     PyObject *keywords) {
-    return add_one(self, arguments, count, keywords, true);
-}
-
 static lk_status add_rows(sketch *self, const rows *batch, size_t *done) {
     return lk_timeline_add_many(self->state, batch->times, batch->keys, batch->weights, done);
 }
@@ -187,7 +182,7 @@ static PyObject *describe(sketch *self) {
 #define WINDOW_DOC "\n\nOver a range of time; with half_life, buckets weigh less as they age."
 
 static PyMethodDef methods[] = {
-    METHOD("add", add, FAST_KEYWORDS, "($self, key, time, weight=1)",
+    METHOD("add", add_timed, FAST_KEYWORDS, "($self, key, time, weight=1)",
            "Add a key at a time: a datetime (UTC if naive), ISO 8601 text or seconds since 1970."),
     METHOD("update", update, KEYWORDS, "($self, keys, times, weights=None)",
            UPDATE_DOC "\n`times` is a column, or one time for all."),
@@ -229,8 +224,8 @@ static PyTypeObject type = {
 };
 
 const sketch_kind timeline_kind = {
-    COMPOSITE_OPERATIONS,
     .type = &type,
+    COMPOSITE_OPERATIONS,
     .add = add_rows,
     .describe = describe,
     .shown = SHOWN("every", "parts", "buckets"),

@@ -1,4 +1,5 @@
 /* lakar.TopKeys. */
+#include "add.h"
 #include "arguments.h"
 #include "batch.h"
 #include "combine.h"
@@ -22,14 +23,8 @@ static PyObject *create(PyTypeObject *type UNUSED, PyObject *arguments, PyObject
     return sketch_wrap(&top_keys_kind, top);
 }
 
-static PyObject *add(sketch *self, PyObject *const *arguments, Py_ssize_t count,
-                     PyObject *keywords) {
-    key_value key;
-    uint64_t weight;
-    if (!read_weighted_key(arguments, count, keywords, &key, &weight)) return NULL;
-    lk_status status = WITH_KEY(lk_top_add, idle_state(self), key, weight);
-    release_key(&key);
-    return none_or_raise(status, NULL);
+static lk_status reserve(void *state, size_t keys, size_t bytes) {
+    return lk_top_reserve(state, keys, bytes);
 }
 
 static lk_status add_rows(sketch *self, const rows *batch, size_t *done) {
@@ -73,7 +68,7 @@ static PyObject *describe(sketch *self) {
 }
 
 static PyMethodDef methods[] = {
-    ADD_WEIGHTED(add),
+    ADD_WEIGHTED,
     UPDATE_WEIGHTED,
     METHOD("top", top, KEYWORDS, "($self, n=10, *, doubtful=False)", TOP_DOC),
     METHOD("estimate", estimate, METH_O, "($self, key, /)", ESTIMATE_DOC),
@@ -103,8 +98,13 @@ static PyTypeObject type = {
 };
 
 const sketch_kind top_keys_kind = {
-    HANDLE_OPERATIONS,    .type = &type,
-    .part = LK_TOP,       .weights = WEIGHTS_WHOLE,
-    .add = add_rows,      .merge = merge_states,
-    .describe = describe, .shown = SHOWN("keep", "total", "ceiling"),
+    .type = &type,
+    HANDLE_OPERATIONS,
+    .part = LK_TOP,
+    .weights = WEIGHTS_WHOLE,
+    .add = add_rows,
+    .reserve = reserve,
+    .merge = merge_states,
+    .describe = describe,
+    .shown = SHOWN("keep", "total", "ceiling"),
 };

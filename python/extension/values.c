@@ -51,6 +51,10 @@ static PyObject *utf8_text(PyObject *text, lk_key *out) {
 PyObject *key_text(PyObject *object, lk_key *out) {
     if (plain_key(object, out)) return Py_NewRef(object);
     if (PyUnicode_Check(object)) return utf8_text(object, out);
+    if (PyBytes_Check(object)) {
+        *out = (lk_key){PyBytes_AS_STRING(object), (size_t)PyBytes_GET_SIZE(object)};
+        return Py_NewRef(object);
+    }
     if (!is_integer(object))
         return PyErr_Format(PyExc_TypeError, "a key must be str, bytes or int, not %s",
                             Py_TYPE(object)->tp_name);

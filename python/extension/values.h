@@ -19,7 +19,7 @@ static inline bool plain_key(PyObject *object, lk_key *out) {
         *out = (lk_key){(PyASCIIObject *)object + 1, (size_t)PyUnicode_GET_LENGTH(object)};
         return true;
     }
-    if (!PyBytes_Check(object)) return false;
+    if (!PyBytes_CheckExact(object)) return false;
     *out = (lk_key){PyBytes_AS_STRING(object), (size_t)PyBytes_GET_SIZE(object)};
     return true;
 }

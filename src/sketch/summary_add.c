@@ -202,6 +202,12 @@ static inline lk_status add_run(lk_summary *summary, hashed_batch *run, lk_weigh
     return add_plain(summary, run);
 }
 
+lk_status lk_summary_reserve(lk_summary *summary, size_t keys, size_t bytes) {
+    if (summary->parts & (LK_CUCKOO | LK_EXACT)) return LK_EUNKNOWN;
+    lk_top *top = summary->states[POSITIVE][PART_TOP];
+    return top ? lk_top_reserve(top, keys, bytes) : LK_OK;
+}
+
 lk_status lk_summary_add_many(lk_summary *summary, lk_keys keys, const lk_weights *weights,
                               size_t *added) {
     lk_weights all = weights && weights->units ? *weights : (lk_weights){0};

@@ -91,6 +91,10 @@ lk_status lk__top_reserve(lk_top *top, uint64_t keys, uint64_t text) {
     return has_room(top, keys, text) ? LK_OK : allocate_tail(top);
 }
 
+lk_status lk_top_reserve(lk_top *top, size_t keys, size_t bytes) {
+    return lk__top_is_grown(top) ? LK_OK : lk__top_reserve(top, keys, bytes);
+}
+
 lk_status lk_top_new(lk_top **out, lk_top_shape shape, const lk_options *options) {
     if (!lk__top_resolve_shape(&shape)) return LK_ERANGE;
     lk_options resolved = resolve_options(options);

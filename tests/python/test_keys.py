@@ -2,6 +2,7 @@
 
 import enum
 import random
+import sys
 from collections import Counter
 
 import lakar
@@ -22,7 +23,7 @@ class Colour(enum.IntEnum):
 @pytest.mark.parametrize(
     "spellings",
     [
-        [42, "42", b"42", np.int8(42), np.uint64(42), np.str_("42"), Colour.RED],
+        [42, "42", b"42", np.int8(42), np.uint64(42), np.str_("42"), np.bytes_(b"42"), Colour.RED],
         [-7, "-7", np.int16(-7)],
         [2**64 - 1, str(2**64 - 1), np.uint64(2**64 - 1)],
         [2**70, str(2**70)],
@@ -124,3 +125,50 @@ def test_lengths_must_match():
         sketch.update(iter("abc"), [1, 2])
     with pytest.raises(ValueError, match="more weights"):
         sketch.update(["a"], iter([1, 2]))
+
+
+@pytest.mark.parametrize(
+    "total_of",
+    [
+        lambda s: s.total,
+        lambda s: s.info()["records"],
+        lambda s: s.estimate("a"),
+        lambda s: s.estimate_many(["a"])[0],
+        lambda s: s.estimate_many(np.array([b"a"] * 20_000))[0],
+        lambda s: s.top()[0][1],
+        lambda s: s.copy().total,
+        lambda s: lakar.from_bytes(s.to_bytes()).total,
+        lambda s: (lakar.Summary() + s).total,
+        lambda s: lakar.Summary().diff(s).rose[0][1],
+    ],
+)
+def test_single_adds_are_seen_at_once(total_of):
+    summary = lakar.Summary()
+    for added in range(1, 4):
+        summary.add("a")
+        assert total_of(summary) == added
+
+
+def test_single_adds_keep_their_order_among_others():
+    rng = random.Random(1)
+    keys = [rng.choice([i, str(i), f"é{i}", -i, "x" * i]) for i in rng.choices(range(400), k=5000)]
+    weights = rng.choices([1, 1, 3], k=5000)
+    singly, batched = lakar.TopKeys(5), lakar.TopKeys(5)
+    for key, weight in zip(keys, weights, strict=True):
+        singly.add(key, weight)
+    batched.update(keys, weights)
+    assert singly == batched
+
+
+def test_no_reference_to_a_key_is_kept_or_lost():
+    keys = [f"key {i}" for i in range(3)] + [f"é{i}" for i in range(3)] + [2**70]
+    before = list(map(sys.getrefcount, keys))
+    summary = lakar.Summary()
+    for batch in (keys, keys[:3], np.array(keys, object), iter(keys), dict.fromkeys(keys, 1)):
+        summary.update(batch)
+    summary.estimate_many(keys)
+    with pytest.raises(TypeError):
+        summary.update([*keys, 1.5])
+    list(map(summary.add, keys[::-1]))
+    del summary, batch
+    assert list(map(sys.getrefcount, keys)) == before
