@@ -70,29 +70,46 @@ static inline uint64_t longer_than(const uint8_t sizes[GROUP], unsigned limit) {
 }
 #endif
 
-typedef struct {
-    const lk_key *keys;
-    uint64_t *out;
-    uint64_t seed, salt;
-    uint64_t waiting; /* a bit for each key not yet hashed */
-} key_group;
+/* Hashes the keys whose bits are set in `chosen`. */
+typedef void range_fn(const lk_key *keys, uint64_t chosen, uint64_t seed, uint64_t *out);
 
-/* Hashes the waiting keys of up to `longest` bytes; none is under `shortest`. */
-ALWAYS_INLINE void hash_range(key_group *group, const uint8_t sizes[GROUP], size_t shortest,
-                              size_t longest) {
-    if (!group->waiting) return;
-    uint64_t later = longest < LONG_KEY ? longer_than(sizes, (unsigned)longest) : 0;
-    for (uint64_t now = group->waiting & ~later; now; now &= now - 1) {
-        size_t i = (size_t)__builtin_ctzll(now);
-        lk_key key = group->keys[i];
+ALWAYS_INLINE void hash_range(const lk_key *keys, uint64_t chosen, uint64_t seed, uint64_t *out,
+                              size_t shortest, size_t longest) {
+    uint64_t salt = integer_salt(seed);
+    for (; chosen; chosen &= chosen - 1) {
+        size_t i = (unsigned)__builtin_ctzll(chosen);
+        lk_key key = keys[i];
         if (key.size < shortest || key.size > longest) __builtin_unreachable();
-        group->out[i] = hash_bytes(key.data, key.size, group->seed, group->salt);
+        out[i] = hash_bytes(key.data, key.size, seed, salt);
     }
-    group->waiting &= later;
 }
 
-ALWAYS_INLINE void hash_groups(const lk_key *keys, size_t count, uint64_t seed, uint64_t *out) {
-    uint64_t salt = integer_salt(seed);
+/* A function each, or the loops would compete for registers. With the default seed, XXH3's keys are
+ * constants. */
+#define DEFINE_RANGE(name, shortest, longest)                                                      \
+    __attribute__((noinline, flatten)) static void name(const lk_key *keys, uint64_t chosen,       \
+                                                        uint64_t seed, uint64_t *out) {            \
+        if (seed)                                                                                  \
+            hash_range(keys, chosen, seed, out, shortest, longest);                                \
+        else                                                                                       \
+            hash_range(keys, chosen, 0, out, shortest, longest);                                   \
+    }
+
+DEFINE_RANGE(hash_to_3, 0, 3)
+DEFINE_RANGE(hash_to_8, 4, 8)
+DEFINE_RANGE(hash_to_16, 9, 16)
+DEFINE_RANGE(hash_to_32, 17, 32)
+DEFINE_RANGE(hash_to_64, 33, 64)
+DEFINE_RANGE(hash_to_96, 65, 96)
+DEFINE_RANGE(hash_longer, 97, SIZE_MAX)
+
+static const struct {
+    range_fn *hash;
+    unsigned longest;
+} ranges[] = {{hash_to_3, 3},   {hash_to_8, 8},   {hash_to_16, 16},       {hash_to_32, 32},
+              {hash_to_64, 64}, {hash_to_96, 96}, {hash_longer, LONG_KEY}};
+
+static void hash_texts(const lk_key *keys, size_t count, uint64_t seed, uint64_t *out) {
     uint8_t sizes[GROUP] = {0};
     for (size_t start = 0; start < count; start += GROUP) {
         size_t size = min_u64(GROUP, count - start);
@@ -100,24 +117,15 @@ ALWAYS_INLINE void hash_groups(const lk_key *keys, size_t count, uint64_t seed, 
             measure_group(keys + start, sizes);
         else
             measure_each(keys + start, size, sizes);
-        key_group group = {keys + start, out + start, seed, salt, UINT64_MAX >> (GROUP - size)};
-        hash_range(&group, sizes, 0, 3);
-        hash_range(&group, sizes, 4, 8);
-        hash_range(&group, sizes, 9, 16);
-        hash_range(&group, sizes, 17, 32);
-        hash_range(&group, sizes, 33, 64);
-        hash_range(&group, sizes, 65, 96);
-        hash_range(&group, sizes, 97, SIZE_MAX);
+        uint64_t waiting = UINT64_MAX >> (GROUP - size);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++) {
+            uint64_t longer = longer_than(sizes, ranges[i].longest);
+            if (waiting & ~longer)
+                ranges[i].hash(keys + start, waiting & ~longer, seed, out + start);
+            waiting &= longer;
+        }
     }
-}
-
-__attribute__((flatten)) static void hash_texts(const lk_key *keys, size_t count, uint64_t seed,
-                                                uint64_t *out) {
-    /* With the default seed, XXH3's keys are constants. */
-    if (seed == 0)
-        hash_groups(keys, count, 0, out);
-    else
-        hash_groups(keys, count, seed, out);
 }
 
 static void hash_integers(const uint64_t *keys, size_t count, uint64_t seed, uint64_t *out) {
