@@ -9,7 +9,8 @@
 /* 1 / (2 ln 2). */
 #define ALPHA 0.7213475204444817
 /* The estimate runs high by this over m: as linear counting does while the registers are empty, and
- * by Flajolet's 3 ln 2 - 1 once none is. */
+ * by Flajolet's 3 ln 2 - 1 once none is. The cube root that joins the two is fitted to simulation.
+ */
 #define BIAS_WHEN_EMPTY 0.5
 #define BIAS_WHEN_FILLED 1.08
 
@@ -64,7 +65,7 @@ static double estimate_from(const lk_hll *hll, const uint32_t counts[RANKS]) {
     double sum = m * tau(1 - counts[full] / m);
     for (unsigned rank = full - 1; rank > 0; rank--) sum = (sum + counts[rank]) / 2;
     sum += m * sigma(empty);
-    double bias = BIAS_WHEN_EMPTY * empty + BIAS_WHEN_FILLED * (1 - empty);
+    double bias = BIAS_WHEN_FILLED + (BIAS_WHEN_EMPTY - BIAS_WHEN_FILLED) * cbrt(empty);
     return sum > 0 ? ALPHA * m * (m - bias) / sum : INFINITY;
 }
 

@@ -12,36 +12,51 @@
 
 /* Whole-number ranks correlate less than exponential draws do; measured by simulation. */
 #define ROUNDING_ALLOWANCE 1.1
+/* Where few registers tell the sets apart, errors are skewed. This many registers' worth is added.
+ */
+#define SKEW_ALLOWANCE 3.0
 
 enum { BISECTIONS = 60 };
 
 typedef struct {
-    double a, b;   /* the sizes of the sets */
-    double margin; /* of a 99% interval, per unit of standard deviation */
+    double a, b, either; /* as estimated */
+    double margin;       /* of a 99% interval, per unit of standard deviation */
 } set_pair;
 
 /* The variance of some estimate, if the truth were `value`. */
 typedef double (*variance_fn)(const set_pair *sets, double value);
 
+static double square(double x) {
+    return x * x;
+}
+
 static double variance_of_both(const set_pair *sets, double both) {
-    double a = sets->a, b = sets->b, either = a + b - both;
-    return either * either - a * a - b * b + 2 * a * b * both / either;
+    /* A set that was estimated smaller than the overlap must really lie inside the other. */
+    double a = fmax(sets->a, both), b = fmax(sets->b, both), either = a + b - both;
+    return square(either) - square(a) - square(b) + 2 * a * b * both / either;
 }
 
+/* From the variance of both - jaccard * either, which is linear in the estimates. */
 static double variance_of_jaccard(const set_pair *sets, double jaccard) {
-    double either = (sets->a + sets->b) / (1 + jaccard);
-    double a = sets->a / either, b = sets->b / either;
-    double covariance = a * a + b * b - 1;
-    return variance_of_both(sets, jaccard * either) / (either * either) - 2 * jaccard * covariance +
-           jaccard * jaccard;
+    double either = (sets->a + sets->b) / (1 + jaccard), both = jaccard * either;
+    set_pair fitted = *sets;
+    fitted.a = fmin(fmax(sets->a, both), either);
+    fitted.b = either + both - fitted.a;
+    double covariance = square(fitted.a) + square(fitted.b) - square(either);
+    return (variance_of_both(&fitted, both) - 2 * jaccard * covariance + square(both)) /
+           square(sets->either);
 }
 
-/* The truth furthest towards `limit` that is within its own margin of `estimate`. */
-static double furthest(const set_pair *sets, variance_fn variance, double estimate, double limit) {
+/* The truth furthest towards `limit` that is within its own margin, and `slack`, of `estimate`. */
+static double furthest(const set_pair *sets, variance_fn variance, double estimate, double slack,
+                       double limit) {
     double near = estimate, far = limit;
     for (int step = 0; step < BISECTIONS; step++) {
-        double middle = (near + far) / 2, miss = (middle - estimate) / sets->margin;
-        *(miss * miss <= variance(sets, middle) ? &near : &far) = middle;
+        double middle = (near + far) / 2, miss = fabs(middle - estimate) - slack;
+        if (miss <= 0 || square(miss / sets->margin) <= variance(sets, middle))
+            near = middle;
+        else
+            far = middle;
     }
     return far;
 }
@@ -51,11 +66,16 @@ static lk_interval exactly(double value) {
 }
 
 static lk_interval interval_of(const set_pair *sets, variance_fn variance, double estimate,
-                               double most) {
+                               double slack, double most) {
     estimate = fmin(estimate, most);
-    double lower = furthest(sets, variance, estimate, 0);
-    return (lk_interval){estimate, lower < most * 1e-15 ? 0 : lower,
-                         furthest(sets, variance, estimate, most), false};
+    return (lk_interval){estimate, furthest(sets, variance, estimate, slack, 0),
+                         furthest(sets, variance, estimate, slack, most), false};
+}
+
+/* Moves the estimate, and the interval only as far as it must go to hold that. */
+static void move_estimate(lk_interval *interval, double estimate) {
+    *interval = (lk_interval){estimate, fmin(interval->lower, estimate),
+                              fmax(interval->upper, estimate), false};
 }
 
 static void overlap_exactly(const lk_hll *a, const lk_hll *b, lk_overlap *out) {
@@ -88,12 +108,18 @@ static lk_status estimate_overlap(const lk_hll *a, const lk_hll *b, lk_overlap *
     if (!status) status = count_at(precision, a, b, &out->either);
     if (status) return status;
 
-    set_pair sets = {in_a.estimate, in_b.estimate, ROUNDING_ALLOWANCE * lk__hll_margin(precision)};
-    double both = fmax(sets.a + sets.b - out->either.estimate, 0);
+    set_pair sets = {in_a.estimate, in_b.estimate, out->either.estimate,
+                     ROUNDING_ALLOWANCE * lk__hll_margin(precision)};
+    double both = fmax(sets.a + sets.b - sets.either, 0),
+           slack = SKEW_ALLOWANCE / (1U << precision);
     double smaller = fmin(out->a.upper, out->b.upper), larger = fmax(out->a.lower, out->b.lower);
-    out->both = interval_of(&sets, variance_of_both, both, smaller);
-    out->jaccard = interval_of(&sets, variance_of_jaccard, both / out->either.estimate,
+    out->both = interval_of(&sets, variance_of_both, both, slack * sets.either, smaller);
+    out->jaccard = interval_of(&sets, variance_of_jaccard, both / sets.either, slack,
                                fmin(smaller / larger, 1));
+
+    /* The finer sketch's own count could otherwise be under the overlap or over the union. */
+    move_estimate(&out->both, fmin(both, fmin(out->a.estimate, out->b.estimate)));
+    move_estimate(&out->either, fmax(sets.either, fmax(out->a.estimate, out->b.estimate)));
     return LK_OK;
 }
 
