@@ -139,18 +139,20 @@ bool lk__pair_next_run(pairing *run, const key_table *from, const key_table *int
 void lk__key_table_sift(key_table *table, bool (*keeps)(void *context, const record *entry),
                         void *context) {
     if (!table->keys) return;
-    size_t end = RECORD_ALIGN;
+    /* Survivors from `run` on have yet to be moved to `end`, all in one piece. */
+    size_t end = RECORD_ALIGN, run = end;
     for (size_t at = end, span = 0; at < table->end; at += span) {
         const record *entry = (const record *)(table->arena + at);
         span = record_span(entry->size);
-        if (keeps(context, entry)) {
-            if (end != at) memmove(table->arena + end, entry, span);
-            end += span;
-        } else {
-            table->keys--;
-            table->text -= entry->size;
-        }
+        if (keeps(context, entry)) continue;
+        table->keys--;
+        table->text -= entry->size;
+        if (run < at && end < run) memmove(table->arena + end, table->arena + run, at - run);
+        end += at - run;
+        run = at + span;
     }
+    memmove(table->arena + end, table->arena + run, table->end - run);
+    end += table->end - run;
     if (end == table->end) return;
     table->end = end;
     clear_index(table);

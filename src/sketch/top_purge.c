@@ -40,6 +40,10 @@ typedef struct {
     uint64_t low, high;
     amount room;
     uint64_t heaviest_dropped;
+    struct {
+        uint64_t hash, count;
+    } dropped[64]; /* waiting for their cells to be fetched */
+    size_t waiting;
 } cut;
 
 /* Narrows the cut to one bin of its range, and returns how many keys that holds. */
@@ -60,6 +64,12 @@ static size_t narrow(cut *line) {
     return bins[bin].keys;
 }
 
+static void forget_dropped(cut *line) {
+    for (size_t i = 0; i < line->waiting; i++)
+        top_forget(line->top, line->dropped[i].hash, line->dropped[i].count);
+    line->waiting = 0;
+}
+
 static bool survives(void *context, const record *entry) {
     cut *line = context;
     if (entry->size <= line->longest) {
@@ -67,7 +77,10 @@ static bool survives(void *context, const record *entry) {
         if (entry->count >= line->low && take(&line->room, (amount){1, entry->size})) return true;
         line->heaviest_dropped = max_u64(line->heaviest_dropped, entry->count);
     }
-    top_forget(line->top, entry->hash, entry->count);
+    tail_prefetch(&line->top->tail, tail_cell_of(&line->top->tail, entry->hash));
+    line->dropped[line->waiting].hash = entry->hash;
+    line->dropped[line->waiting].count = entry->count;
+    if (++line->waiting == sizeof line->dropped / sizeof *line->dropped) forget_dropped(line);
     return false;
 }
 
@@ -75,7 +88,8 @@ static bool survives(void *context, const record *entry) {
 static void raise_bar(lk_top *top, uint64_t heaviest_dropped) {
     uint64_t height = above_base(top, heaviest_dropped);
     uint64_t fair_share = top->total / top->shape.capacity;
-    uint64_t headroom = min_u64(height / 2, fair_share - min_u64(fair_share, heaviest_dropped));
+    uint64_t headroom = min_u64(max_u64(height / 2, top->to_win != 0),
+                                fair_share - min_u64(fair_share, heaviest_dropped));
     top->to_win = max_u64(top->to_win, max_u64(height + headroom, 1));
 }
 
@@ -86,5 +100,6 @@ void lk__top_purge(lk_top *top, size_t incoming) {
         .top = top, .longest = text, .high = top->total, .room = {top->shape.capacity / 2, text}};
     while (narrow(&line) > top->table.keys / 16 && line.low < line.high) continue;
     lk__key_table_sift(&top->table, survives, &line);
+    forget_dropped(&line);
     raise_bar(top, line.heaviest_dropped);
 }

@@ -72,11 +72,10 @@ static void stage(staged_batch *work, const lk_top *top, const hashed_batch *bat
     key_table_find_many(&top->table, &batch->keys, &work->found);
     const positions *misses = &work->found.misses;
     const uint64_t *hashes = batch->keys.hashes;
-    if (!top->to_win) {
-        for (size_t n = 0; n < misses->count; n++)
-            prefetch_bucket(&top->table, hashes[misses->at[n]]);
-        return;
-    }
+    /* While the bar is this low, most misses enter. */
+    for (size_t n = 0; top->to_win <= 2 && n < misses->count; n++)
+        prefetch_bucket(&top->table, hashes[misses->at[n]]);
+    if (!top->to_win) return;
     const tail_row tail = top->tail;
     for (size_t n = 0; n < misses->count; n++) {
         work->cells[n] = tail_cell_of(&tail, hashes[misses->at[n]]);
