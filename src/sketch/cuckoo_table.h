@@ -133,14 +133,24 @@ static inline uint64_t get_slot(cuckoo_table table, uint64_t bucket, unsigned in
     return (load_word(tail_at(table, bytes, index)) << HEAD_BITS | head) & slot_mask(table);
 }
 
-static inline void set_slot(cuckoo_table table, uint64_t bucket, unsigned index, uint64_t slot) {
+static inline void flip_word(uint8_t *bytes, uint64_t bits) {
+    store_word(bytes, load_word(bytes) ^ bits);
+}
+
+/* XORs `bits` into a slot. Where it can, it writes words whose addresses do not depend on `index`:
+ * a CPU may hold back every later load until it knows where a store goes. */
+static inline void flip_slot(cuckoo_table table, uint64_t bucket, unsigned index, uint64_t bits) {
     uint8_t *bytes = bucket_at(table, bucket);
-    /* A whole word: the CPU cannot forward a narrower store to the next load of the heads. */
-    unsigned shift = index * HEAD_BITS;
-    store_word(bytes, (load_word(bytes) & ~(UINT64_C(0xffff) << shift)) | (slot & 0xffff) << shift);
-    if (table.slot_bytes == HEAD_BYTES) return;
-    uint8_t *tail = tail_at(table, bytes, index);
-    store_word(tail, (load_word(tail) & ~(slot_mask(table) >> HEAD_BITS)) | slot >> HEAD_BITS);
+    flip_word(bytes, (bits & 0xffff) << index * HEAD_BITS);
+    unsigned tail_bits = 8 * table.slot_bytes - HEAD_BITS;
+    if (tail_bits > 64 / BUCKET_SLOTS)
+        flip_word(tail_at(table, bytes, index), bits >> HEAD_BITS);
+    else if (tail_bits)
+        flip_word(tail_at(table, bytes, 0), bits >> HEAD_BITS << index * tail_bits);
+}
+
+static inline void set_slot(cuckoo_table table, uint64_t bucket, unsigned index, uint64_t slot) {
+    flip_slot(table, bucket, index, get_slot(table, bucket, index) ^ slot);
 }
 
 /* Positions */

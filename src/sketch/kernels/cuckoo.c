@@ -31,8 +31,8 @@ INLINED void fetch(void *context, size_t lane, uint64_t hash) {
 INLINED bool add_key(void *context, size_t lane, size_t index) {
     (void)index;
     const job *work = context;
-    const lk_cuckoo_position *position = &work->positions[lane];
-    return insert(work->cuckoo, work->table, position, position->fingerprint, true);
+    lk_cuckoo_position position = work->positions[lane];
+    return insert(work->cuckoo, work->table, &position, position.fingerprint, true);
 }
 
 INLINED bool remove_key(void *context, size_t lane, size_t index) {

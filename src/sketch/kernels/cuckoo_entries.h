@@ -37,6 +37,11 @@ INLINED unsigned matching_heads(cuckoo_table table, const lk_cuckoo_position *po
 }
 #endif
 
+/* A choice that is a coin toss, and so must not become a branch. */
+INLINED uint64_t either(bool condition, uint64_t if_true, uint64_t if_false) {
+    return if_false ^ ((if_true ^ if_false) & (0 - (uint64_t)condition));
+}
+
 INLINED uint64_t lower_bucket(const lk_cuckoo_position *position) {
     return min_u64(position->buckets[0], position->buckets[1]);
 }
@@ -58,7 +63,7 @@ INLINED bool find(const lk_cuckoo *cuckoo, cuckoo_table table, const lk_cuckoo_p
                   cuckoo_place *out) {
     for (unsigned matches = matching_heads(table, position); matches; matches &= matches - 1) {
         unsigned slot = (unsigned)__builtin_ctz(matches) / 2;
-        *out = (cuckoo_place){position->buckets[slot / BUCKET_SLOTS], slot % BUCKET_SLOTS};
+        *out = (cuckoo_place){either(slot >= BUCKET_SLOTS, position->buckets[1], position->buckets[0]), slot % BUCKET_SLOTS};
         if (table.slot_bytes == HEAD_BYTES) return true;
         uint64_t found = get_slot(table, out->bucket, out->index) & table.fingerprint_mask;
         if (found == position->fingerprint) return true;
@@ -71,11 +76,21 @@ INLINED uint64_t slot_at(const lk_cuckoo *cuckoo, cuckoo_table table, cuckoo_pla
     return get_slot(table, place.bucket, place.index);
 }
 
-INLINED void overwrite(lk_cuckoo *cuckoo, cuckoo_table table, cuckoo_place place, uint64_t slot) {
+/* As flip_slot(), for a place in one of a key's buckets. It writes to both, for the same reason. */
+INLINED void flip_in_pair(cuckoo_table table, const lk_cuckoo_position *position, cuckoo_place place,
+                          uint64_t bits) {
+    uint64_t first = position->buckets[0], second = position->buckets[1];
+    uint64_t in_first = either(place.bucket == first, bits, 0);
+    flip_slot(table, first, place.index, in_first);
+    flip_slot(table, second, place.index, bits ^ in_first);
+}
+
+INLINED void change_count(lk_cuckoo *cuckoo, cuckoo_table table, const lk_cuckoo_position *position,
+                          cuckoo_place place, uint64_t old_slot, uint64_t new_slot) {
     if (place.bucket == IN_STASH)
-        cuckoo->stash[place.index].slot = slot;
+        cuckoo->stash[place.index].slot = new_slot;
     else
-        set_slot(table, place.bucket, place.index, slot);
+        flip_in_pair(table, position, place, old_slot ^ new_slot);
 }
 
 /* The search is a tree in an array: the entry in slot i of node n leads to node SEARCH_ROOTS + 4n +
@@ -97,33 +112,35 @@ INLINED void ways_out(cuckoo_table table, const uint64_t parents[SEARCH_ROOTS],
     }
 }
 
-/* Moves each entry on the way to `node` one step down; returns the place that this frees. */
-INLINED cuckoo_place shift_chain(cuckoo_table table, const uint64_t *nodes, unsigned node) {
+/* Moves each entry on the way to `node` one step down, and puts `slot` where the first one was. */
+INLINED void shift_chain(cuckoo_table table, const uint64_t *nodes, unsigned node, uint64_t slot) {
     cuckoo_place vacant = {nodes[node], slots_used(heads_of(table, nodes[node]))};
-    while (node >= SEARCH_ROOTS) {
+    uint64_t stale = 0;
+    do {
         unsigned index = (node - SEARCH_ROOTS) % BUCKET_SLOTS;
         node = (node - SEARCH_ROOTS) / BUCKET_SLOTS;
-        set_slot(table, vacant.bucket, vacant.index, get_slot(table, nodes[node], index));
+        uint64_t moved = get_slot(table, nodes[node], index);
+        flip_slot(table, vacant.bucket, vacant.index, stale ^ moved);
         vacant = (cuckoo_place){nodes[node], index};
-    }
-    return vacant;
+        stale = moved;
+    } while (node >= SEARCH_ROOTS);
+    flip_slot(table, vacant.bucket, vacant.index, stale ^ slot);
 }
 
 /* A shortest chain never visits a bucket twice, so none needs to be marked. Eight buckets are read
  * before any is judged, which overlaps their cache misses. */
-INLINED bool search_for_room(cuckoo_table table, const uint64_t roots[SEARCH_ROOTS],
-                             cuckoo_place *out) {
+INLINED bool search_and_move(cuckoo_table table, uint64_t first, uint64_t second, uint64_t slot) {
     uint64_t nodes[SEARCH_ROOTS + SEARCH_PARENTS * BUCKET_SLOTS];
-    nodes[0] = roots[0];
-    nodes[1] = roots[1];
+    nodes[0] = first;
+    nodes[1] = second;
     for (unsigned parent = 0; parent < SEARCH_PARENTS; parent += SEARCH_ROOTS) {
-        unsigned first = SEARCH_ROOTS + parent * BUCKET_SLOTS, roomy = 0;
-        ways_out(table, nodes + parent, nodes + first);
+        unsigned child = SEARCH_ROOTS + parent * BUCKET_SLOTS, roomy = 0;
+        ways_out(table, nodes + parent, nodes + child);
 #pragma GCC unroll 8
         for (unsigned i = 0; i < SEARCH_STEP; i++)
-            roomy |= (unsigned)!is_full(heads_of(table, nodes[first + i])) << i;
+            roomy |= (unsigned)!is_full(heads_of(table, nodes[child + i])) << i;
         if (!roomy) continue;
-        *out = shift_chain(table, nodes, first + (unsigned)__builtin_ctz(roomy));
+        shift_chain(table, nodes, child + (unsigned)__builtin_ctz(roomy), slot);
         return true;
     }
     return false;
@@ -135,25 +152,22 @@ INLINED cuckoo_table as_narrow(cuckoo_table table) {
     return table;
 }
 
-/* Frees a slot in one of two full buckets. Out of line, to keep the loops that call it small. */
-__attribute__((noinline)) static bool
-make_room(const lk_cuckoo *cuckoo, const uint64_t roots[SEARCH_ROOTS], cuckoo_place *out) {
+/* For two full buckets. Out of line, to keep the loops that call it small. */
+__attribute__((noinline)) static bool place_by_moving(const lk_cuckoo *cuckoo, uint64_t first, uint64_t second, uint64_t slot) {
     cuckoo_table table = cuckoo->table;
-    return table.slot_bytes == HEAD_BYTES ? search_for_room(as_narrow(table), roots, out)
-                                          : search_for_room(table, roots, out);
+    return table.slot_bytes == HEAD_BYTES ? search_and_move(as_narrow(table), first, second, slot)
+                                          : search_and_move(table, first, second, slot);
 }
 
-INLINED bool place_in_table(lk_cuckoo *cuckoo, cuckoo_table table,
-                            const lk_cuckoo_position *position, uint64_t slot, bool may_move) {
-    unsigned first = slots_used(heads_of(table, position->buckets[0]));
-    unsigned second = slots_used(heads_of(table, position->buckets[1]));
-    cuckoo_place vacant = {position->buckets[second < first], second < first ? second : first};
-    if (vacant.index == BUCKET_SLOTS) {
-        cuckoo_place freed;
-        if (!may_move || !make_room(cuckoo, position->buckets, &freed)) return false;
-        vacant = freed;
-    }
-    set_slot(table, vacant.bucket, vacant.index, slot);
+INLINED bool place_in_table(lk_cuckoo *cuckoo, cuckoo_table table, const lk_cuckoo_position *position, uint64_t slot,
+                           bool may_move) {
+    uint64_t first = position->buckets[0], second = position->buckets[1];
+    uint64_t first_heads = heads_of(table, first), second_heads = heads_of(table, second);
+    uint64_t fewer = min_u64(first_heads, second_heads);
+    if (is_full(fewer)) return may_move && place_by_moving(cuckoo, first, second, slot);
+    unsigned index = slots_used(fewer);
+    bool first_is_fuller = first_heads >> index * HEAD_BITS;
+    flip_in_pair(table, position, (cuckoo_place){either(first_is_fuller, second, first), index}, slot);
     return true;
 }
 
@@ -170,7 +184,8 @@ INLINED bool insert(lk_cuckoo *cuckoo, cuckoo_table table, const lk_cuckoo_posit
                     uint64_t slot, bool may_move) {
     cuckoo_place place;
     if (find(cuckoo, table, position, &place)) {
-        overwrite(cuckoo, table, place, add_counts(table, slot_at(cuckoo, table, place), slot));
+        uint64_t held = slot_at(cuckoo, table, place);
+        change_count(cuckoo, table, position, place, held, add_counts(table, held, slot));
         return true;
     }
     if (!place_in_table(cuckoo, table, position, slot, may_move)) {
@@ -212,7 +227,7 @@ INLINED lk_status take(lk_cuckoo *cuckoo, cuckoo_table table, const lk_cuckoo_po
     if (is_saturated(table, held)) return LK_ESATURATED;
     if (held < slot) return LK_EABSENT;
     if (held > slot) {
-        overwrite(cuckoo, table, place, (held - slot - one_repeat(table)) | position->fingerprint);
+        change_count(cuckoo, table, position, place, held, (held - slot - one_repeat(table)) | position->fingerprint);
         return LK_OK;
     }
     erase(cuckoo, table, place);
