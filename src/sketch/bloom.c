@@ -16,6 +16,7 @@ lk_status lk__bloom_allocate(lk_bloom **out, bloom_shape shape, const lk_options
         lk_bloom_free(bloom);
         return LK_ENOMEM;
     }
+    lk__expect_scattered_writes(bloom->table, bloom_table_bytes(shape));
     *out = bloom;
     return LK_OK;
 }

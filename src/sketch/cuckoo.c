@@ -43,6 +43,7 @@ lk_status lk__cuckoo_allocate(lk_cuckoo **out, cuckoo_shape shape, const lk_opti
         lk_cuckoo_free(cuckoo);
         return LK_ENOMEM;
     }
+    lk__expect_scattered_writes(table.bytes, cuckoo_table_bytes(shape));
     *out = cuckoo;
     return LK_OK;
 }

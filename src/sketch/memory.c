@@ -36,6 +36,17 @@ const lk_allocator *lk_default_allocator(void) {
     return &allocator;
 }
 
+/* A page that is read and then written faults twice; asking for all at once takes a third of the
+ * time. A larger table has huge pages, and may never be touched in full. */
+void lk__expect_scattered_writes(void *table, size_t size) {
+#ifdef MADV_POPULATE_WRITE
+    if (size >= MAP_FROM && size <= 2 * (size_t)HUGE_PAGES_FROM)
+        madvise(table, size, MADV_POPULATE_WRITE);
+#else
+    (void)table, (void)size;
+#endif
+}
+
 bool lk__buffer_reserve(lk_buffer *buffer, size_t size) {
     if (size <= buffer->capacity - buffer->size) return true;
     /* Generous, as pages that are never touched cost nothing and a copy does. */

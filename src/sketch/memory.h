@@ -20,6 +20,9 @@ static inline void release(const lk_allocator *allocator, void *memory, size_t s
     if (memory) allocator->release(allocator->context, memory, size);
 }
 
+/* A hint for a fresh table that will be written all over. */
+void lk__expect_scattered_writes(void *table, size_t size);
+
 /* An lk_write_fn that grows the lk_buffer `context`, whose allocator is set. */
 bool lk__buffer_append(void *context, const void *data, size_t size);
 

@@ -50,16 +50,17 @@ typedef struct {
     bool *out;
 } job;
 
-INLINED void fetch(void *context, size_t lane, uint64_t hash) {
+ALWAYS_INLINE const void *locate(void *context, size_t lane, uint64_t hash) {
     const job *work = context;
     for (unsigned i = 0; i < work->per_key; i++, hash = remix(hash)) {
         bloom_block *block = work->table + scale_to(hash, work->blocks);
-        __builtin_prefetch(block);
+        if (i > 0) __builtin_prefetch(block);
         work->probes[lane * work->per_key + i] = (probe){block, hash};
     }
+    return work->probes[lane * work->per_key].block;
 }
 
-INLINED bool set_bits(void *context, size_t lane, size_t index) {
+ALWAYS_INLINE bool set_bits(void *context, size_t lane, size_t index) {
     (void)index;
     const job *work = context;
     const probe *probes = work->probes + lane * work->per_key;
@@ -67,7 +68,7 @@ INLINED bool set_bits(void *context, size_t lane, size_t index) {
     return true;
 }
 
-INLINED bool test_bits(void *context, size_t lane, size_t index) {
+ALWAYS_INLINE bool test_bits(void *context, size_t lane, size_t index) {
     const job *work = context;
     const probe *probes = work->probes + lane * work->per_key;
     bool found = true;
@@ -77,25 +78,15 @@ INLINED bool test_bits(void *context, size_t lane, size_t index) {
     return true;
 }
 
-INLINED void run_one(const lk_bloom *bloom, uint64_t hash, apply_fn *apply, bool *out) {
-    for (unsigned i = 0;; hash = remix(hash)) {
-        probe one;
-        job work = {bloom->table, bloom->shape.blocks, 1, &one, out};
-        fetch(&work, 0, hash);
-        apply(&work, 0, 0);
-        if (++i == bloom->shape.blocks_per_key || !*out) return;
-    }
-}
-
-INLINED void run_with(const lk_bloom *bloom, unsigned per_key, lk_keys keys, apply_fn *apply,
-                      bool *out) {
+ALWAYS_INLINE void run_with(const lk_bloom *bloom, unsigned per_key, lk_keys keys, apply_fn *apply,
+                            bool *out) {
     probe probes[PIPELINE_DEPTH * BLOOM_MAX_BLOCKS_PER_KEY];
     job work = {bloom->table, bloom->shape.blocks, per_key, probes, out};
-    run_pipeline(keys, bloom->seed, &work, fetch, apply);
+    run_pipeline(keys, bloom->seed, (pipeline_steps){&work, locate, apply});
 }
 
 /* A loop for each number of blocks. */
-INLINED void run_many(const lk_bloom *bloom, lk_keys keys, apply_fn *apply, bool *out) {
+ALWAYS_INLINE void run_many(const lk_bloom *bloom, lk_keys keys, apply_fn *apply, bool *out) {
     switch (bloom->shape.blocks_per_key) {
     case 1: run_with(bloom, 1, keys, apply, out); break;
     case 2: run_with(bloom, 2, keys, apply, out); break;
@@ -104,14 +95,18 @@ INLINED void run_many(const lk_bloom *bloom, lk_keys keys, apply_fn *apply, bool
 }
 
 static void add(lk_bloom *bloom, uint64_t hash) {
-    bool go_on = true;
-    run_one(bloom, hash, set_bits, &go_on);
+    for (unsigned left = bloom->shape.blocks_per_key;; hash = remix(hash)) {
+        block_set(bloom->table + scale_to(hash, bloom->shape.blocks), hash);
+        if (!--left) return;
+    }
 }
 
 static bool may_contain(const lk_bloom *bloom, uint64_t hash) {
-    bool found;
-    run_one(bloom, hash, test_bits, &found);
-    return found;
+    bool found = true;
+    for (unsigned left = bloom->shape.blocks_per_key;; hash = remix(hash)) {
+        found &= block_has(bloom->table + scale_to(hash, bloom->shape.blocks), hash);
+        if (!--left) return found;
+    }
 }
 
 static void add_many(lk_bloom *bloom, lk_keys keys) {

@@ -11,31 +11,34 @@ typedef struct {
     lk_status *status;             /* of a removal */
 } job;
 
-INLINED void prefetch_buckets(cuckoo_table table, const lk_cuckoo_position *position) {
-    for (int side = 0; side < 2; side++) {
-        const uint8_t *bucket = bucket_at(table, position->buckets[side]);
-        __builtin_prefetch(bucket);
-        /* A wider bucket may lie across two cache lines. */
-        if (table.slot_bytes > HEAD_BYTES)
-            __builtin_prefetch(bucket + BUCKET_SLOTS * table.slot_bytes + 5);
+/* Returns the first bucket, which it leaves to the caller. */
+ALWAYS_INLINE const void *prefetch_rest(cuckoo_table table, const lk_cuckoo_position *position) {
+    const uint8_t *first = bucket_at(table, position->buckets[0]);
+    const uint8_t *second = bucket_at(table, position->buckets[1]);
+    __builtin_prefetch(second);
+    /* A wider bucket may lie across two cache lines. */
+    if (table.slot_bytes > HEAD_BYTES) {
+        __builtin_prefetch(first + BUCKET_SLOTS * table.slot_bytes - 1);
+        __builtin_prefetch(second + BUCKET_SLOTS * table.slot_bytes - 1);
     }
+    return first;
 }
 
-INLINED void fetch(void *context, size_t lane, uint64_t hash) {
+ALWAYS_INLINE const void *locate(void *context, size_t lane, uint64_t hash) {
     const job *work = context;
     lk_cuckoo_position position = position_of_hash(work->table, hash);
-    prefetch_buckets(work->table, &position);
     work->positions[lane] = position;
+    return prefetch_rest(work->table, &position);
 }
 
-INLINED bool add_key(void *context, size_t lane, size_t index) {
+ALWAYS_INLINE bool add_key(void *context, size_t lane, size_t index) {
     (void)index;
     const job *work = context;
     lk_cuckoo_position position = work->positions[lane];
     return insert(work->cuckoo, work->table, &position, position.fingerprint, true);
 }
 
-INLINED bool remove_key(void *context, size_t lane, size_t index) {
+ALWAYS_INLINE bool remove_key(void *context, size_t lane, size_t index) {
     (void)index;
     const job *work = context;
     const lk_cuckoo_position *position = &work->positions[lane];
@@ -43,7 +46,7 @@ INLINED bool remove_key(void *context, size_t lane, size_t index) {
     return *work->status == LK_OK;
 }
 
-INLINED bool find_key(void *context, size_t lane, size_t index) {
+ALWAYS_INLINE bool find_key(void *context, size_t lane, size_t index) {
     const job *work = context;
     cuckoo_place place;
     work->found[index] = find(work->cuckoo, work->table, &work->positions[lane], &place);
@@ -55,13 +58,13 @@ static bool heads_suffice(const lk_cuckoo *cuckoo) {
     return cuckoo->shape.fingerprint_bits <= HEAD_BITS && !cuckoo->stashed;
 }
 
-INLINED bool match_heads(void *context, size_t lane, size_t index) {
+ALWAYS_INLINE bool match_heads(void *context, size_t lane, size_t index) {
     const job *work = context;
     work->found[index] = matching_heads(work->table, &work->positions[lane]);
     return true;
 }
 
-INLINED bool run_one(job work, uint64_t hash, apply_fn *apply) {
+ALWAYS_INLINE bool run_one(job work, uint64_t hash, apply_fn *apply) {
     work.table = work.cuckoo->table;
     lk_cuckoo_position position = position_of_hash(work.table, hash);
     work.positions = &position;
@@ -71,14 +74,15 @@ INLINED bool run_one(job work, uint64_t hash, apply_fn *apply) {
 }
 
 /* One loop for 16-bit slots, the usual case, and one for the rest. */
-INLINED size_t run_many(job work, lk_keys keys, apply_fn *apply) {
+ALWAYS_INLINE size_t run_many(job work, lk_keys keys, apply_fn *apply) {
     lk_cuckoo_position positions[PIPELINE_DEPTH];
     work.table = work.cuckoo->table;
     work.positions = positions;
     uint64_t seed = work.cuckoo->seed;
-    if (work.table.slot_bytes != HEAD_BYTES) return run_pipeline(keys, seed, &work, fetch, apply);
+    pipeline_steps steps = {&work, locate, apply};
+    if (work.table.slot_bytes != HEAD_BYTES) return run_pipeline(keys, seed, steps);
     work.table = as_narrow(work.table);
-    return run_pipeline(keys, seed, &work, fetch, apply);
+    return run_pipeline(keys, seed, steps);
 }
 
 static bool add(lk_cuckoo *cuckoo, uint64_t hash) {
@@ -129,7 +133,7 @@ static unsigned gather(const lk_cuckoo *source, cuckoo_place *cursor, cuckoo_tab
     for (cuckoo_entry entry; count < PIPELINE_DEPTH && next_entry(source, &at, &entry); count++) {
         out[count] = (located_entry){
             {at.bucket, at.index - 1}, entry.slot, position_of_entry(target, entry)};
-        prefetch_buckets(target, &out[count].position);
+        __builtin_prefetch(prefetch_rest(target, &out[count].position));
     }
     *cursor = at;
     return count;

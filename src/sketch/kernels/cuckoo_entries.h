@@ -16,7 +16,7 @@
 #ifdef __AVX2__
 #include <immintrin.h>
 
-INLINED unsigned matching_heads(cuckoo_table table, const lk_cuckoo_position *position) {
+ALWAYS_INLINE unsigned matching_heads(cuckoo_table table, const lk_cuckoo_position *position) {
     __m128i heads = _mm_unpacklo_epi64(_mm_loadu_si64(bucket_at(table, position->buckets[0])),
                                        _mm_loadu_si64(bucket_at(table, position->buckets[1])));
     __m128i prints = _mm_and_si128(heads, _mm_set1_epi16((short)head_mask(table)));
@@ -24,7 +24,7 @@ INLINED unsigned matching_heads(cuckoo_table table, const lk_cuckoo_position *po
     return (unsigned)_mm_movemask_epi8(equal) & 0x5555;
 }
 #else
-INLINED unsigned matching_heads(cuckoo_table table, const lk_cuckoo_position *position) {
+ALWAYS_INLINE unsigned matching_heads(cuckoo_table table, const lk_cuckoo_position *position) {
     const uint64_t each = 0x0001000100010001, low = 0x7fff * each;
     uint64_t wanted = (position->fingerprint & 0xffff) * each, equal = 0;
     for (unsigned side = 0; side < 2; side++) {
@@ -38,16 +38,16 @@ INLINED unsigned matching_heads(cuckoo_table table, const lk_cuckoo_position *po
 #endif
 
 /* A choice that is a coin toss, and so must not become a branch. */
-INLINED uint64_t either(bool condition, uint64_t if_true, uint64_t if_false) {
+ALWAYS_INLINE uint64_t either(bool condition, uint64_t if_true, uint64_t if_false) {
     return if_false ^ ((if_true ^ if_false) & (0 - (uint64_t)condition));
 }
 
-INLINED uint64_t lower_bucket(const lk_cuckoo_position *position) {
+ALWAYS_INLINE uint64_t lower_bucket(const lk_cuckoo_position *position) {
     return min_u64(position->buckets[0], position->buckets[1]);
 }
 
-INLINED bool find_in_stash(const lk_cuckoo *cuckoo, const lk_cuckoo_position *position,
-                           cuckoo_place *out) {
+ALWAYS_INLINE bool find_in_stash(const lk_cuckoo *cuckoo, const lk_cuckoo_position *position,
+                                 cuckoo_place *out) {
     for (unsigned i = 0; i < cuckoo->stashed; i++) {
         cuckoo_entry entry = cuckoo->stash[i];
         if (entry.bucket != lower_bucket(position)) continue;
@@ -59,11 +59,13 @@ INLINED bool find_in_stash(const lk_cuckoo *cuckoo, const lk_cuckoo_position *po
 }
 
 /* Searches the first bucket, the second and the stash, in that order. */
-INLINED bool find(const lk_cuckoo *cuckoo, cuckoo_table table, const lk_cuckoo_position *position,
-                  cuckoo_place *out) {
+ALWAYS_INLINE bool find(const lk_cuckoo *cuckoo, cuckoo_table table,
+                        const lk_cuckoo_position *position, cuckoo_place *out) {
     for (unsigned matches = matching_heads(table, position); matches; matches &= matches - 1) {
         unsigned slot = (unsigned)__builtin_ctz(matches) / 2;
-        *out = (cuckoo_place){either(slot >= BUCKET_SLOTS, position->buckets[1], position->buckets[0]), slot % BUCKET_SLOTS};
+        *out =
+            (cuckoo_place){either(slot >= BUCKET_SLOTS, position->buckets[1], position->buckets[0]),
+                           slot % BUCKET_SLOTS};
         if (table.slot_bytes == HEAD_BYTES) return true;
         uint64_t found = get_slot(table, out->bucket, out->index) & table.fingerprint_mask;
         if (found == position->fingerprint) return true;
@@ -71,22 +73,23 @@ INLINED bool find(const lk_cuckoo *cuckoo, cuckoo_table table, const lk_cuckoo_p
     return find_in_stash(cuckoo, position, out);
 }
 
-INLINED uint64_t slot_at(const lk_cuckoo *cuckoo, cuckoo_table table, cuckoo_place place) {
+ALWAYS_INLINE uint64_t slot_at(const lk_cuckoo *cuckoo, cuckoo_table table, cuckoo_place place) {
     if (place.bucket == IN_STASH) return cuckoo->stash[place.index].slot;
     return get_slot(table, place.bucket, place.index);
 }
 
 /* As flip_slot(), for a place in one of a key's buckets. It writes to both, for the same reason. */
-INLINED void flip_in_pair(cuckoo_table table, const lk_cuckoo_position *position, cuckoo_place place,
-                          uint64_t bits) {
+ALWAYS_INLINE void flip_in_pair(cuckoo_table table, const lk_cuckoo_position *position,
+                                cuckoo_place place, uint64_t bits) {
     uint64_t first = position->buckets[0], second = position->buckets[1];
     uint64_t in_first = either(place.bucket == first, bits, 0);
     flip_slot(table, first, place.index, in_first);
     flip_slot(table, second, place.index, bits ^ in_first);
 }
 
-INLINED void change_count(lk_cuckoo *cuckoo, cuckoo_table table, const lk_cuckoo_position *position,
-                          cuckoo_place place, uint64_t old_slot, uint64_t new_slot) {
+ALWAYS_INLINE void change_count(lk_cuckoo *cuckoo, cuckoo_table table,
+                                const lk_cuckoo_position *position, cuckoo_place place,
+                                uint64_t old_slot, uint64_t new_slot) {
     if (place.bucket == IN_STASH)
         cuckoo->stash[place.index].slot = new_slot;
     else
@@ -103,8 +106,8 @@ enum {
 };
 
 /* The eight buckets to which the entries of two full buckets could move. */
-INLINED void ways_out(cuckoo_table table, const uint64_t parents[SEARCH_ROOTS],
-                      uint64_t out[SEARCH_STEP]) {
+ALWAYS_INLINE void ways_out(cuckoo_table table, const uint64_t parents[SEARCH_ROOTS],
+                            uint64_t out[SEARCH_STEP]) {
 #pragma GCC unroll 8
     for (unsigned i = 0; i < SEARCH_STEP; i++) {
         uint64_t bucket = parents[i / BUCKET_SLOTS];
@@ -113,7 +116,8 @@ INLINED void ways_out(cuckoo_table table, const uint64_t parents[SEARCH_ROOTS],
 }
 
 /* Moves each entry on the way to `node` one step down, and puts `slot` where the first one was. */
-INLINED void shift_chain(cuckoo_table table, const uint64_t *nodes, unsigned node, uint64_t slot) {
+ALWAYS_INLINE void shift_chain(cuckoo_table table, const uint64_t *nodes, unsigned node,
+                               uint64_t slot) {
     cuckoo_place vacant = {nodes[node], slots_used(heads_of(table, nodes[node]))};
     uint64_t stale = 0;
     do {
@@ -129,7 +133,8 @@ INLINED void shift_chain(cuckoo_table table, const uint64_t *nodes, unsigned nod
 
 /* A shortest chain never visits a bucket twice, so none needs to be marked. Eight buckets are read
  * before any is judged, which overlaps their cache misses. */
-INLINED bool search_and_move(cuckoo_table table, uint64_t first, uint64_t second, uint64_t slot) {
+ALWAYS_INLINE bool search_and_move(cuckoo_table table, uint64_t first, uint64_t second,
+                                   uint64_t slot) {
     uint64_t nodes[SEARCH_ROOTS + SEARCH_PARENTS * BUCKET_SLOTS];
     nodes[0] = first;
     nodes[1] = second;
@@ -147,32 +152,35 @@ INLINED bool search_and_move(cuckoo_table table, uint64_t first, uint64_t second
 }
 
 /* The same table, with a width that the compiler knows. */
-INLINED cuckoo_table as_narrow(cuckoo_table table) {
+ALWAYS_INLINE cuckoo_table as_narrow(cuckoo_table table) {
     table.slot_bytes = HEAD_BYTES;
     return table;
 }
 
 /* For two full buckets. Out of line, to keep the loops that call it small. */
-__attribute__((noinline)) static bool place_by_moving(const lk_cuckoo *cuckoo, uint64_t first, uint64_t second, uint64_t slot) {
+__attribute__((noinline)) static bool place_by_moving(const lk_cuckoo *cuckoo, uint64_t first,
+                                                      uint64_t second, uint64_t slot) {
     cuckoo_table table = cuckoo->table;
     return table.slot_bytes == HEAD_BYTES ? search_and_move(as_narrow(table), first, second, slot)
                                           : search_and_move(table, first, second, slot);
 }
 
-INLINED bool place_in_table(lk_cuckoo *cuckoo, cuckoo_table table, const lk_cuckoo_position *position, uint64_t slot,
-                           bool may_move) {
+ALWAYS_INLINE bool place_in_table(lk_cuckoo *cuckoo, cuckoo_table table,
+                                  const lk_cuckoo_position *position, uint64_t slot,
+                                  bool may_move) {
     uint64_t first = position->buckets[0], second = position->buckets[1];
     uint64_t first_heads = heads_of(table, first), second_heads = heads_of(table, second);
     uint64_t fewer = min_u64(first_heads, second_heads);
     if (is_full(fewer)) return may_move && place_by_moving(cuckoo, first, second, slot);
     unsigned index = slots_used(fewer);
     bool first_is_fuller = first_heads >> index * HEAD_BITS;
-    flip_in_pair(table, position, (cuckoo_place){either(first_is_fuller, second, first), index}, slot);
+    flip_in_pair(table, position, (cuckoo_place){either(first_is_fuller, second, first), index},
+                 slot);
     return true;
 }
 
 /* A slot holds its count less one, so the sum of two is one repeat more than their fields. */
-INLINED uint64_t add_counts(cuckoo_table table, uint64_t slot, uint64_t other) {
+ALWAYS_INLINE uint64_t add_counts(cuckoo_table table, uint64_t slot, uint64_t other) {
     uint64_t saturated = slot | (slot_mask(table) & ~table.fingerprint_mask);
     uint64_t more = add_saturating(other & ~table.fingerprint_mask, one_repeat(table));
     return slot + min_u64(more, saturated - slot);
@@ -180,8 +188,8 @@ INLINED uint64_t add_counts(cuckoo_table table, uint64_t slot, uint64_t other) {
 
 /* Adds an entry, or its count to the one that is there. False, and nothing changed, if there is no
  * room. Without `may_move`, only the entry's own buckets and the stash are tried. */
-INLINED bool insert(lk_cuckoo *cuckoo, cuckoo_table table, const lk_cuckoo_position *position,
-                    uint64_t slot, bool may_move) {
+ALWAYS_INLINE bool insert(lk_cuckoo *cuckoo, cuckoo_table table, const lk_cuckoo_position *position,
+                          uint64_t slot, bool may_move) {
     cuckoo_place place;
     if (find(cuckoo, table, position, &place)) {
         uint64_t held = slot_at(cuckoo, table, place);
@@ -197,7 +205,7 @@ INLINED bool insert(lk_cuckoo *cuckoo, cuckoo_table table, const lk_cuckoo_posit
 }
 
 /* The last entry of the bucket, or of the stash, fills the gap. */
-INLINED void erase(lk_cuckoo *cuckoo, cuckoo_table table, cuckoo_place place) {
+ALWAYS_INLINE void erase(lk_cuckoo *cuckoo, cuckoo_table table, cuckoo_place place) {
     if (place.bucket == IN_STASH) {
         cuckoo->stash[place.index] = cuckoo->stash[--cuckoo->stashed];
         return;
@@ -219,15 +227,16 @@ static void drain_stash(lk_cuckoo *cuckoo) {
 }
 
 /* Takes the count in `slot` off the entry that is there. LK_EABSENT, LK_ESATURATED. */
-INLINED lk_status take(lk_cuckoo *cuckoo, cuckoo_table table, const lk_cuckoo_position *position,
-                       uint64_t slot) {
+ALWAYS_INLINE lk_status take(lk_cuckoo *cuckoo, cuckoo_table table,
+                             const lk_cuckoo_position *position, uint64_t slot) {
     cuckoo_place place;
     if (!find(cuckoo, table, position, &place)) return LK_EABSENT;
     uint64_t held = slot_at(cuckoo, table, place);
     if (is_saturated(table, held)) return LK_ESATURATED;
     if (held < slot) return LK_EABSENT;
     if (held > slot) {
-        change_count(cuckoo, table, position, place, held, (held - slot - one_repeat(table)) | position->fingerprint);
+        change_count(cuckoo, table, position, place, held,
+                     (held - slot - one_repeat(table)) | position->fingerprint);
         return LK_OK;
     }
     erase(cuckoo, table, place);
