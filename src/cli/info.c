@@ -194,20 +194,6 @@ static bool describe(const options *given, const job *work, const char *path,
     return true;
 }
 
-static lk_status fullest_cuckoo(const lk_timeline *timeline, lk_summary **out) {
-    lk_span fullest = {0, 0};
-    uint64_t most = 0;
-    for (size_t i = 0; i < lk_timeline_bucket_count(timeline); i++) {
-        lk_bucket bucket;
-        lk_status status = lk_timeline_bucket(timeline, i, &bucket);
-        if (status) return status;
-        uint64_t entries = lk_cuckoo_describe(lk_summary_cuckoo(bucket.summary)).entries;
-        if (entries > most) most = entries, fullest = bucket.span;
-        lk_bucket_free(&bucket);
-    }
-    return lk_timeline_range(timeline, fullest, out, NULL);
-}
-
 static lk_status sum_without_cuckoo(const lk_timeline *timeline, unsigned parts, lk_summary **out) {
     lk_timeline *rest = NULL;
     lk_status status = lk_timeline_copy(&rest, timeline);

@@ -59,7 +59,7 @@ const verb VERB_TABLE[] = {
      "QUESTION is frequency, membership, distinct or heaviest. --error gives the least memory for\n"
      "that error, and --memory the least error for a structure of that size.",
      "lakar plan frequency --events 2e9 --distinct 50e6 --error 10000"},
-    {"report", run_report, ANSWERS | TAKES_OUTPUT | TAKES_ROWS, "-o OUT.html [INPUT...]",
+    {"report", run_report, ANSWERS_BY_TIME | TAKES_OUTPUT | TAKES_ROWS, "-o OUT.html [INPUT...]",
      "a page about logs or sketch files",
      "One HTML file that needs no network: totals, the heaviest keys, the shards inside and each\n"
      "structure's present error. With time buckets, also curves and the biggest movers.",

@@ -33,7 +33,7 @@ uint64_t fill_cuckoo(lk_cuckoo *cuckoo, key_walk *walk);
 lk_status same_bloom_bytes(const lk_bloom *a, const lk_bloom *b, bool *out);
 
 void measure_accuracy(const workbench *bench, findings *out);
-void locate_key(const workbench *bench, const lk_key *key, findings *out);
+void locate_key(const workbench *bench, const lk_key *chosen, findings *out);
 lk_status try_merging(const workbench *bench, findings *out);
 lk_status try_intersecting(const workbench *bench, findings *out);
 lk_status try_overloading(const workbench *bench, findings *out);

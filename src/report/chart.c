@@ -5,13 +5,21 @@
 
 #include <math.h>
 
-enum { PLOT_HEIGHT = 150, CURVE_HEIGHT = 26, AXIS_HEIGHT = 24, GRID_LINES = 4, MOST_LABELS = 6 };
+enum {
+    PLOT_HEIGHT = 150,
+    CURVE_HEIGHT = 26,
+    AXIS_HEIGHT = 24,
+    GRID_LINES = 5,
+    TICK_HEIGHT = 5,
+    LAST_LABEL_PERCENT = 96
+};
 
 /* The values that the bottom and top of a plot stand for. */
 typedef struct {
     double least, most;
     size_t points;
     int height;
+    double column_width; /* in points */
 } frame;
 
 extent answer_extent(const lk_answer *answer) {
@@ -65,17 +73,20 @@ static void draw_grid(FILE *out, frame *plot, bool of_shares) {
     }
 }
 
-/* A narrow screen shows every other label. */
+/* Leaves out a label that would touch another or the edge. A narrow screen shows every other. */
 static void draw_labels(FILE *out, const frame *plot, const chart *picture) {
-    size_t stride = (plot->points + MOST_LABELS - 1) / MOST_LABELS;
-    for (size_t i = 0; i < plot->points; i += stride) {
+    size_t drawn = 0, last = 0;
+    for (size_t i = 0; i < plot->points; i++) {
         double x = percent_across(plot, (double)i + (picture->as_columns ? 0 : 0.5));
+        bool is_crowded = drawn && (i - last) * MOST_LABELS < plot->points;
+        if (!picture->labels[i].text[0] || is_crowded || x > LAST_LABEL_PERCENT) continue;
         fprintf(out,
                 "<line class=grid x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"%d\" y2=\"%d\"/>"
-                "<text class=\"%s%s\" x=\"%.2f%%\" y=\"%d\">",
-                x, x, PLOT_HEIGHT, PLOT_HEIGHT + 5, picture->as_columns ? "start" : "x",
-                i / stride % 2 ? " spare" : "", x, PLOT_HEIGHT + 19);
+                "<text class=\"x%s\" x=\"%.2f%%\" y=\"%d\">",
+                x, x, PLOT_HEIGHT, PLOT_HEIGHT + TICK_HEIGHT, drawn++ % 2 ? " spare" : "", x,
+                PLOT_HEIGHT + AXIS_HEIGHT - TICK_HEIGHT);
         html_between(out, "", picture->labels[i].text, "</text>\n");
+        last = i;
     }
 }
 
@@ -89,8 +100,8 @@ static void open_stretched(FILE *out, const frame *plot, const char *class) {
 
 static void add_column(FILE *out, const frame *plot, size_t point, double from, double to) {
     if (from != to)
-        fprintf(out, "M%zu.1 %.1fV%.1fh.8V%.1fz", point, y_of(plot, from), y_of(plot, to),
-                y_of(plot, from));
+        fprintf(out, "M%zu %.1fV%.1fh%gV%.1fz", point, y_of(plot, from), y_of(plot, to),
+                plot->column_width, y_of(plot, from));
 }
 
 static void draw_columns(FILE *out, const frame *plot, const extent *values) {
@@ -115,18 +126,14 @@ static void draw_gaps(FILE *out, const chart *picture) {
         if (picture->is_gap[i]) fprintf(out, "<path class=gap d=\"M%zu.5 0V%d\"/>", i, PLOT_HEIGHT);
 }
 
-static figure colour_class(size_t index) {
-    return figure_of("series%zu", index);
-}
-
 void draw_chart(FILE *out, const chart *picture) {
-    frame plot = {.points = picture->points, .height = PLOT_HEIGHT};
+    frame plot = {.points = picture->points, .height = PLOT_HEIGHT, .column_width = 0.8};
     size_t count = 0;
     while (count < MOST_SERIES && picture->series[count].name)
         widen(&plot, picture->series[count++].values);
     html_between(out, "<figure class=chart><figcaption>", picture->title, "");
     for (size_t i = 0; count > 1 && i < count; i++) {
-        fprintf(out, " <span class=\"legend %s\">", colour_class(picture->colour + i).text);
+        fprintf(out, " <span class=\"legend %s\">", picture->series[i].colour);
         html_between(out, "", picture->series[i].name, "</span>");
     }
     fprintf(out, "</figcaption>\n<svg width=\"100%%\" height=\"%d\" role=img",
@@ -135,7 +142,7 @@ void draw_chart(FILE *out, const chart *picture) {
     draw_grid(out, &plot, picture->of_shares);
     draw_labels(out, &plot, picture);
     for (size_t i = 0; i < count; i++) {
-        open_stretched(out, &plot, colour_class(picture->colour + i).text);
+        open_stretched(out, &plot, picture->series[i].colour);
         (picture->as_columns ? draw_columns : draw_line)(out, &plot, picture->series[i].values);
         draw_gaps(out, picture);
         fputs("</svg>\n", out);
@@ -146,7 +153,7 @@ void draw_chart(FILE *out, const chart *picture) {
 void draw_curve(FILE *out, const lk_answer *counts, size_t count) {
     extent values[MOST_POINTS];
     for (size_t i = 0; i < count; i++) values[i] = answer_extent(&counts[i]);
-    frame plot = {.points = count, .height = CURVE_HEIGHT};
+    frame plot = {.points = count, .height = CURVE_HEIGHT, .column_width = 1};
     widen(&plot, values);
     open_stretched(out, &plot, "curve");
     draw_columns(out, &plot, values);

@@ -5,10 +5,11 @@
 
 #include "report/datum.h"
 
-enum { MOST_POINTS = 120, MOST_SERIES = 3 };
+enum { MOST_POINTS = 120, MOST_SERIES = 3, MOST_LABELS = 7 };
 
 typedef struct {
-    const char *name; /* for the legend; NULL if there is no such series */
+    const char *name;   /* for the legend; NULL if there is no such series */
+    const char *colour; /* a class of the stylesheet */
     extent values[MOST_POINTS];
 } series;
 
@@ -16,10 +17,9 @@ typedef struct {
     const char *title;
     bool as_columns; /* or else lines */
     bool of_shares;
-    unsigned colour; /* of the first series */
     size_t points;
-    figure labels[MOST_POINTS];
-    bool is_gap[MOST_POINTS]; /* a column that stands for a long stretch of nothing */
+    figure labels[MOST_POINTS]; /* empty where a point has none */
+    bool is_gap[MOST_POINTS];   /* a column that stands for a long stretch of nothing */
     series series[MOST_SERIES];
 } chart;
 

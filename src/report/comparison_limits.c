@@ -10,9 +10,9 @@ static void draw_overload(FILE *canvas, const overload_result *found) {
     chart picture = {.title = "By load",
                      .of_shares = true,
                      .points = LOAD_STEPS,
-                     .series = {{.name = "Bloom false positives"},
-                                {.name = "Cuckoo: keys refused"},
-                                {.name = "Cuckoo false positives"}}};
+                     .series = {{"Bloom false positives", .colour = "blue"},
+                                {"Cuckoo: keys refused", .colour = "orange"},
+                                {"Cuckoo false positives", .colour = "teal"}}};
     for (size_t i = 0; i < LOAD_STEPS; i++) {
         const load_step *step = &found->steps[i];
         const proportion rates[MOST_SERIES] = {step->bloom_false_positives, step->cuckoo_refused,

@@ -107,8 +107,9 @@ static void intersection_row(document *doc, const char *name, const char *label,
             FIELDS({NULL, "Filter", as_words(label)},
                    {"bits_set", "Bits set", as_count(filter->bits_set)},
                    {"lost", "Keys lost", as_count(filter->lost)},
-                   {"passed_in_one", "Passed: in one only", passed(filter->passed_in_one)},
-                   {"passed_in_neither", "Passed: in neither", passed(filter->passed_in_neither)}));
+                   {"passed_in_one", "False positives: one stream", passed(filter->passed_in_one)},
+                   {"passed_in_neither", "False positives: neither",
+                    passed(filter->passed_in_neither)}));
 }
 
 void write_intersection(document *doc, const findings *results) {

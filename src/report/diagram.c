@@ -28,14 +28,14 @@ void draw_overlap(FILE *out, uint64_t in_a, uint64_t in_b, uint64_t in_both) {
     if (all == 0) return;
     extent shared = {(double)(in_a - in_both) / all, (double)in_a / all};
     fprintf(out,
-            "<figure><figcaption><span class=\"legend series0\">%s only in A</span> "
-            "<span class=\"legend series2\">%s in both</span> "
-            "<span class=\"legend series1\">%s only in B</span></figcaption>",
+            "<figure><figcaption><span class=\"legend blue\">%s only in A</span> "
+            "<span class=\"legend teal\">%s in both</span> "
+            "<span class=\"legend orange\">%s only in B</span></figcaption>",
             grouped(in_a - in_both).text, grouped(in_both).text, grouped(in_b - in_both).text);
     open_drawing(out, "bar", SET_HEIGHT);
-    draw_box(out, "certain series0", (extent){0, shared.lower}, 0, SET_HEIGHT);
-    draw_box(out, "certain series2", shared, 0, SET_HEIGHT);
-    draw_box(out, "certain series1", (extent){shared.upper, 1}, 0, SET_HEIGHT);
+    draw_box(out, "certain blue", (extent){0, shared.lower}, 0, SET_HEIGHT);
+    draw_box(out, "certain teal", shared, 0, SET_HEIGHT);
+    draw_box(out, "certain orange", (extent){shared.upper, 1}, 0, SET_HEIGHT);
     fputs("</svg></figure>\n", out);
 }
 

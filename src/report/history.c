@@ -11,10 +11,6 @@ enum {
     LONGEST_PAUSE = 24,
 };
 
-static int64_t round_down(int64_t time, int64_t length) {
-    return time - (time % length + length) % length;
-}
-
 static bool add_step(history *past, int64_t since, int64_t until, bool is_gap) {
     if (past->steps == MOST_POINTS) return false;
     past->step[past->steps++] = (history_step){{since, until}, is_gap, .distinct = {.exact = true}};
@@ -26,7 +22,7 @@ static bool lay_out(const lk_timeline *timeline, int64_t length, history *past) 
     past->steps = 0;
     past->step_length = length;
     for (size_t i = 0; i < past->buckets; i++) {
-        int64_t start = round_down(lk_timeline_bucket_span(timeline, i).since, length);
+        int64_t start = lk_span_at(lk_timeline_bucket_span(timeline, i).since, length).since;
         int64_t next = past->steps ? past->step[past->steps - 1].span.until : start;
         if (start / length - next / length > LONGEST_PAUSE) {
             if (!add_step(past, next, start, true)) return false;
@@ -38,8 +34,7 @@ static bool lay_out(const lk_timeline *timeline, int64_t length, history *past) 
     return true;
 }
 
-/* The next multiple of the period that is a round time, or else twice the length. */
-static int64_t longer_step(int64_t length, int64_t period) {
+int64_t longer_step(int64_t length, int64_t period) {
     static const int ROUND[] = {5,          10,         15,          30,          MINUTE,
                                 2 * MINUTE, 5 * MINUTE, 10 * MINUTE, 15 * MINUTE, 30 * MINUTE,
                                 HOUR,       2 * HOUR,   3 * HOUR,    6 * HOUR,    12 * HOUR,
@@ -49,10 +44,22 @@ static int64_t longer_step(int64_t length, int64_t period) {
     return 2 * length;
 }
 
+static lk_amount size_of(lk_amount change) {
+    change.negative = false;
+    return change;
+}
+
 static int compare_sizes(const lk_answer *a, const lk_answer *b) {
-    lk_amount sizes[2] = {lk_answer_middle(a), lk_answer_middle(b)};
-    sizes[0].negative = sizes[1].negative = false;
-    return lk_amount_compare(sizes[0], sizes[1]);
+    return lk_amount_compare(size_of(lk_answer_middle(a)), size_of(lk_answer_middle(b)));
+}
+
+static void raise_ceiling(mover_list *list, lk_amount change) {
+    if (lk_amount_compare(size_of(change), list->ceiling) > 0) list->ceiling = size_of(change);
+}
+
+static void leave_out(mover_list *list, const lk_answer *change) {
+    raise_ceiling(list, change->lower);
+    raise_ceiling(list, change->upper);
 }
 
 static bool is_same_key(lk_key a, lk_key b) {
@@ -63,9 +70,11 @@ static bool is_same_key(lk_key a, lk_key b) {
 static lk_status offer_mover(mover_list *list, const lk_row *row, int64_t time) {
     size_t at = 0;
     while (at < list->count && !is_same_key(list->items[at].row.key, row->key)) at++;
-    if (at == MOVERS) at--;
-    if (at < list->count && compare_sizes(&row->answer, &list->items[at].row.answer) <= 0)
-        return LK_OK;
+    bool is_crowded = at == MOVERS;
+    at -= is_crowded;
+    bool loses = at < list->count && compare_sizes(&row->answer, &list->items[at].row.answer) <= 0;
+    if (is_crowded) leave_out(list, loses ? &row->answer : &list->items[at].row.answer);
+    if (loses) return LK_OK;
     void *text = malloc(row->key.size + 1);
     if (!text) return LK_ENOMEM;
     memcpy(text, row->key.data, row->key.size);
@@ -79,14 +88,20 @@ static lk_status offer_mover(mover_list *list, const lk_row *row, int64_t time) 
     return LK_OK;
 }
 
+static lk_status offer_movers(mover_list *list, const lk_ranking *changes, int64_t time) {
+    if (!changes->complete) raise_ceiling(list, changes->ceiling);
+    lk_status status = LK_OK;
+    for (size_t i = 0; !status && i < changes->count; i++)
+        status = offer_mover(list, &changes->rows[i], time);
+    return status;
+}
+
 static lk_status find_movers(const lk_summary *before, const lk_summary *after, int64_t time,
                              history *past) {
     lk_ranking rose = {0}, fell = {0};
     lk_status status = lk_summary_diff(before, after, MOVERS, &rose, &fell);
-    for (size_t i = 0; !status && i < rose.count; i++)
-        status = offer_mover(&past->rose, &rose.rows[i], time);
-    for (size_t i = 0; !status && i < fell.count; i++)
-        status = offer_mover(&past->fell, &fell.rows[i], time);
+    if (!status) status = offer_movers(&past->rose, &rose, time);
+    if (!status) status = offer_movers(&past->fell, &fell, time);
     lk_ranking_free(&rose);
     lk_ranking_free(&fell);
     return status;

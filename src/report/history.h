@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     mover items[MOVERS];
     size_t count;
+    lk_amount ceiling; /* no other key changed by more */
 } mover_list;
 
 typedef struct {
@@ -39,6 +40,9 @@ typedef struct {
 /* `heaviest` may be NULL. Release `out` with history_free(), also after a failure. */
 lk_status trace_history(const lk_timeline *timeline, const lk_ranking *heaviest, history *out);
 void history_free(history *past);
+
+/* The next multiple of `period` that is a round time, or else twice the length. */
+int64_t longer_step(int64_t length, int64_t period);
 
 /* The counts, step by step, of a row of `heaviest`. */
 static inline lk_answer *curve_of(const history *past, size_t row) {

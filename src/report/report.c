@@ -25,6 +25,17 @@ static const char *total_label(const report_page *page) {
     return sums_a_field(page) ? "Sum" : "Events";
 }
 
+static void write_span(document *doc, lk_span span) {
+    bool has_start = span.since != INT64_MIN, has_end = span.until != INT64_MAX;
+    if (!has_start && !has_end) return;
+    datum since = has_start ? as_time(span.since) : no_datum();
+    datum until = has_end ? as_time(span.until) : no_datum();
+    doc_say(doc, "Only the time from %s to %s is counted (UTC).",
+            has_start ? show_datum(since, false).text : "the start",
+            has_end ? show_datum(until, false).text : "the end");
+    doc_facts(doc, FIELDS({"since", NULL, since}, {"until", NULL, until}));
+}
+
 static void write_totals(document *doc, const report_page *page) {
     lk_summary_info info = lk_summary_describe(page->summary);
     const lk_shard *shards;
@@ -47,9 +58,12 @@ static void write_totals(document *doc, const report_page *page) {
 
 static void explain_ranking(document *doc, const report_page *page) {
     const lk_ranking *ranking = page->heaviest;
-    bool all_exact = true;
-    for (size_t i = 0; i < ranking->count; i++)
-        all_exact &= lk_answer_is_exact(&ranking->rows[i].answer);
+    bool all_exact = true, in_doubt = false;
+    for (size_t i = 0; i < ranking->count; i++) {
+        const lk_row *row = &ranking->rows[i];
+        all_exact &= lk_answer_is_exact(&row->answer);
+        in_doubt |= lk_amount_compare(ranking->ceiling, row->answer.lower) > 0;
+    }
     const char *counts = all_exact ? "These counts are exact."
                                    : "A count with a range is an upper bound: the true one is "
                                      "certain to lie in the range, the pale end of its bar.";
@@ -58,8 +72,9 @@ static void explain_ranking(document *doc, const report_page *page) {
     if (ranking->complete)
         doc_say(doc, "%s%s", counts, ranking->count ? " There are no other keys." : "");
     else
-        doc_say(doc, "%s No key left out has more than %s.", counts,
-                grouped_amount(ranking->ceiling).text);
+        doc_say(doc, "%s No key left out has more than %s%s.", counts,
+                grouped_amount(ranking->ceiling).text,
+                in_doubt ? ", which could outrank a key shown" : "");
     doc_facts(doc, FIELDS({"ceiling", NULL,
                            ranking->complete ? no_datum() : as_amount(ranking->ceiling)}));
 }
@@ -83,7 +98,9 @@ static void write_heaviest(document *doc, const report_page *page) {
         const lk_answer *answer = &ranking->rows[i].answer;
         extent count = largest > 0 ? answer_extent(answer) : (extent){0, 0};
         field curve = {0}; /* without time buckets, it ends the row */
-        if (past) curve = (field){"curve", "Over time", as_curve(curve_of(past, i), past->steps)};
+        if (past)
+            curve =
+                (field){"curve", "Over time (own scale)", as_curve(curve_of(past, i), past->steps)};
         doc_row(doc, NULL,
                 FIELDS({INLINE, "Key", as_key(ranking->rows[i].key)},
                        {INLINE, sums_a_field(page) ? "Sum" : "Count", as_answer(*answer)},
@@ -136,11 +153,13 @@ void write_report(document *doc, const report_page *page) {
     doc_open(doc, BLOCK_DOCUMENT, NULL, title_of(page).text);
     lk_subject subject;
     if (lk_provenance_subject(page->provenance, &subject)) write_subject(doc, subject);
+    write_span(doc, page->span);
     write_totals(doc, page);
     if (page->history) write_timeline(doc, page->history, total_label(page));
     if (page->heaviest) write_heaviest(doc, page);
-    if (page->heaviest && page->history) write_movers(doc, page->history);
+    if (page->heaviest && page->history && page->history->steps > 1)
+        write_movers(doc, page->history);
     write_shards(doc, page->provenance);
-    write_structures(doc, page->summary);
+    write_structures(doc, page);
     doc_close(doc);
 }

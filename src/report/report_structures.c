@@ -88,7 +88,7 @@ static health examine_exact(const lk_summary *summary) {
                     .meaning = figure_of("always exact")};
 }
 
-void write_structures(document *doc, const lk_summary *summary) {
+void write_structures(document *doc, const report_page *page) {
     static const struct {
         lk_part part;
         health (*examine)(const lk_summary *summary);
@@ -96,14 +96,19 @@ void write_structures(document *doc, const lk_summary *summary) {
                       {LK_TOP, examine_top},       {LK_BLOOM, examine_bloom},
                       {LK_CUCKOO, examine_cuckoo}, {LK_EXACT, examine_exact}};
     enum { COUNT = sizeof STRUCTURES / sizeof *STRUCTURES };
-    lk_summary_info info = lk_summary_describe(summary);
     health states[COUNT] = {0};
     doc_open(doc, BLOCK_SECTION, "structures", "Structures");
-    if (info.has_negative)
+    if (page->has_buckets)
+        doc_say(doc, "Every time bucket has its own; these are all the buckets merged%s.",
+                page->with_cuckoo ? ", and the fullest bucket's cuckoo filter" : "");
+    if (lk_summary_describe(page->summary).has_negative)
         doc_say(doc, "Negative weights are counted apart, and add to the memory and errors here.");
     doc_open(doc, BLOCK_TABLE, NULL, NULL);
     for (size_t i = 0; i < COUNT; i++) {
         lk_part part = STRUCTURES[i].part;
+        const lk_summary *summary =
+            part == LK_CUCKOO && page->with_cuckoo ? page->with_cuckoo : page->summary;
+        lk_summary_info info = lk_summary_describe(summary);
         if (!(info.config.parts & part)) continue;
         const health *state = &states[i];
         states[i] = STRUCTURES[i].examine(summary);

@@ -3,7 +3,10 @@
 
 #include "ingest/timestamp.h"
 
-enum { DAY = 86400, DATE_SIZE = sizeof "2027-01-01" - 1, YEAR_SIZE = sizeof "2027-" - 1 };
+#include <math.h>
+#include <time.h>
+
+enum { MINUTE = 60, DAY = 86400, YEAR = 365 * DAY };
 
 static figure duration(int64_t seconds) {
     char text[TIME_TEXT];
@@ -14,24 +17,43 @@ static lk_span whole_span(const history *past) {
     return (lk_span){past->step[0].span.since, past->step[past->steps - 1].span.until};
 }
 
-/* As much of a time as tells the steps apart. */
-static figure axis_label(const history *past, int64_t time) {
+static figure axis_label(const history *past, int64_t time, bool as_date) {
     lk_span span = whole_span(past);
-    double days = ((double)span.until - (double)span.since) / DAY;
-    shown_datum shown = show_datum(as_time(time), false);
-    if (past->step_length % DAY == 0 || days > 365) return figure_of("%.*s", DATE_SIZE, shown.text);
-    return figure_of("%.32s", shown.text + (days <= 1 ? DATE_SIZE + 1 : YEAR_SIZE));
+    figure label = {{0}};
+    struct tm date;
+    if (!gmtime_r(&(time_t){time}, &date)) return label;
+    if (!as_date)
+        strftime(label.text, sizeof label.text, time % MINUTE ? "%H:%M:%S" : "%H:%M", &date);
+    else if ((double)span.until - (double)span.since > YEAR)
+        strftime(label.text, sizeof label.text, "%Y-%m-%d", &date);
+    else
+        strftime(label.text, sizeof label.text, "%b %e", &date);
+    return label;
+}
+
+/* Labels stand at round times. After a gap only the date can tell where the chart goes on. */
+static void label_steps(chart *picture, const history *past) {
+    int64_t spacing = past->step_length;
+    while (spacing / past->step_length * MOST_LABELS < (int64_t)past->steps)
+        spacing = longer_step(spacing, past->step_length);
+    for (size_t i = 0; i < past->steps; i++) {
+        int64_t time = past->step[i].span.since;
+        picture->is_gap[i] = past->step[i].is_gap;
+        bool follows_gap = i > 0 && past->step[i - 1].is_gap;
+        if (follows_gap || (time % spacing == 0 && !past->step[i].is_gap))
+            picture->labels[i] =
+                axis_label(past, time, follows_gap || spacing >= DAY || time % DAY == 0);
+    }
 }
 
 static void draw_steps(FILE *canvas, const history *past, const char *what, bool of_distinct) {
     figure title = figure_of("%s per %s", what, duration(past->step_length).text);
     chart picture = {title.text, .as_columns = true, .points = past->steps,
-                     .series = {{.name = what}}, .colour = of_distinct};
+                     .series = {{what, .colour = of_distinct ? "teal" : "blue"}}};
+    label_steps(&picture, past);
     for (size_t i = 0; i < past->steps; i++) {
         const history_step *step = &past->step[i];
         double total = lk_amount_value(step->total);
-        picture.labels[i] = axis_label(past, step->span.since);
-        picture.is_gap[i] = step->is_gap;
         picture.series[0].values[i] = of_distinct
                                           ? (extent){step->distinct.lower, step->distinct.upper}
                                           : (extent){total, total};
@@ -79,27 +101,38 @@ void write_timeline(document *doc, const history *past, const char *total_label)
     doc_close(doc);
 }
 
-static void write_mover_list(document *doc, const char *name, const char *title,
-                             const mover_list *list) {
-    doc_open(doc, BLOCK_RANKING, name, list->count ? title : NULL);
-    for (const mover *item = list->items; item < list->items + list->count; item++)
+static double size_of_largest(const mover_list *list) {
+    extent change = answer_extent(&list->items[0].row.answer);
+    return list->count ? fmax(-change.lower, change.upper) : 0;
+}
+
+static void write_mover_list(document *doc, const char *name, const char *heading,
+                             const mover_list *list, double unit) {
+    doc_open(doc, BLOCK_RANKING, name, NULL);
+    for (const mover *item = list->items; item < list->items + list->count; item++) {
+        extent change = answer_extent(&item->row.answer);
+        double ends[] = {fabs(change.lower) / unit, fabs(change.upper) / unit};
         doc_row(doc, NULL,
-                FIELDS({INLINE, "Key", as_key(item->row.key)},
+                FIELDS({INLINE, heading, as_key(item->row.key)},
                        {"time", "At (UTC)", as_time(item->time)},
-                       {INLINE, "Change", as_change(item->row.answer)}));
+                       {INLINE, "Change", as_change(item->row.answer)},
+                       {NULL, "", as_bar(fmin(ends[0], ends[1]), fmax(ends[0], ends[1]))}));
+    }
     doc_close(doc);
 }
 
 void write_movers(document *doc, const history *past) {
+    const mover_list *rose = &past->rose, *fell = &past->fell;
+    lk_amount ceiling =
+        lk_amount_compare(rose->ceiling, fell->ceiling) > 0 ? rose->ceiling : fell->ceiling;
     doc_open(doc, BLOCK_SECTION, "movers", "Biggest movers");
-    if (past->rose.count || past->fell.count)
-        doc_say(doc,
-                "The largest changes from one step of %s to the next, each key once. A first or "
-                "last step that the input covers only in part shows as a change too.",
-                duration(past->step_length).text);
-    else
-        doc_say(doc, "No key is known to have changed from one step to the next.");
-    write_mover_list(doc, "rose", "Rose", &past->rose);
-    write_mover_list(doc, "fell", "Fell", &past->fell);
+    doc_say(doc,
+            "The largest changes from one step of %s to the next; no key left out changed by more "
+            "than %s. A first or last step that the input covers only in part shows as a change.",
+            duration(past->step_length).text, grouped_amount(ceiling).text);
+    doc_facts(doc, FIELDS({"ceiling", NULL, as_amount(ceiling)}));
+    double largest = fmax(size_of_largest(rose), size_of_largest(fell));
+    write_mover_list(doc, "rose", "Rose most", rose, largest);
+    write_mover_list(doc, "fell", "Fell most", fell, largest);
     doc_close(doc);
 }

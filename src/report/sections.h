@@ -13,7 +13,7 @@ void write_one_key(document *doc, const findings *results);
 void write_overload(document *doc, const findings *results);
 void write_cuckoo_merge(document *doc, const findings *results);
 
-void write_structures(document *doc, const lk_summary *summary);
+void write_structures(document *doc, const report_page *page);
 void write_timeline(document *doc, const history *past, const char *total_label);
 void write_movers(document *doc, const history *past);
 

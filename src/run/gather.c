@@ -268,12 +268,23 @@ static bool repeat_pass(pass *state, const gathered *first, failure *why) {
     return ok;
 }
 
-bool recount(const job *work, const gathered *first, lk_keys keys, lk_summary **out, failure *why) {
+static bool repeat_into_summary(const job *work, const gathered *first, const lk_config *config,
+                                const lk_keys *watch, lk_summary **out, failure *why) {
     pass state = begin_pass(work, first->logs.paths, NULL);
-    bool ok = pool_new(&state.pool, work, NULL, state.seed, &keys, why) &&
+    bool ok = pool_new(&state.pool, work, config, state.seed, watch, why) &&
               repeat_pass(&state, first, why) && pool_take(state.pool, out, why);
     pool_free(state.pool);
     return ok;
+}
+
+bool recount(const job *work, const gathered *first, lk_keys keys, lk_summary **out, failure *why) {
+    return repeat_into_summary(work, first, NULL, &keys, out, why);
+}
+
+bool recount_top_keys(const job *work, const gathered *first, lk_summary **out, failure *why) {
+    lk_config config = with_typed_sizes(lk_default_config(), &work->sizes);
+    config.parts = LK_TOP;
+    return repeat_into_summary(work, first, &config, NULL, out, why);
 }
 
 bool recount_buckets(const job *work, const gathered *first, const bucket_layout *layout,

@@ -38,6 +38,9 @@ bool can_recount(const gathered *result);
 /* A second pass over the very bytes of the first, that counts just `keys`, exactly. */
 bool recount(const job *work, const gathered *first, lk_keys keys, lk_summary **out, failure *why);
 
+/* The same into top keys as wide as those of a job without time buckets. */
+bool recount_top_keys(const job *work, const gathered *first, lk_summary **out, failure *why);
+
 /* Optional: picks the records to count, into `room` if they are not all. */
 typedef struct {
     hashed_records (*sift)(const void *context, hashed_records all, record_room *room);

@@ -73,6 +73,20 @@ bool sum_buckets(const job *work, const lk_timeline *timeline, lk_summary **out,
     return budget_check(work->budget, status, NULL, 0, why);
 }
 
+lk_status fullest_cuckoo(const lk_timeline *timeline, lk_summary **out) {
+    lk_span fullest = {0, 0};
+    uint64_t most = 0;
+    for (size_t i = 0; i < lk_timeline_bucket_count(timeline); i++) {
+        lk_bucket bucket;
+        lk_status status = lk_timeline_bucket(timeline, i, &bucket);
+        if (status) return status;
+        uint64_t entries = lk_cuckoo_describe(lk_summary_cuckoo(bucket.summary)).entries;
+        if (entries > most) most = entries, fullest = bucket.span;
+        lk_bucket_free(&bucket);
+    }
+    return lk_timeline_range(timeline, fullest, out, NULL);
+}
+
 bool flatten(const job *work, lk_contents *contents, failure *why) {
     bool ok = sum_buckets(work, contents->timeline, &contents->summary, why);
     lk_timeline_free(contents->timeline);

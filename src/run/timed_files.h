@@ -27,4 +27,7 @@ bool sum_buckets(const job *work, const lk_timeline *timeline, lk_summary **out,
 /* Replaces a timeline by that sum. */
 bool flatten(const job *work, lk_contents *contents, failure *why);
 
+/* A copy of the bucket whose cuckoo filter is fullest. Such filters may have no sum. */
+lk_status fullest_cuckoo(const lk_timeline *timeline, lk_summary **out);
+
 #endif

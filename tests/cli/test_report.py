@@ -1,6 +1,10 @@
 """The figures of `report`, held against an exact model and against the other verbs."""
 
+import random
+from bisect import bisect
 from collections import Counter
+from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -34,6 +38,11 @@ def test_logs_are_recounted_as_top_does(lakar, write):
     found = report(lakar, write("a.log", keys))
     assert bounds(found["top"]) == bounds(lakar.json("top", "a.log"))
     assert [(row["lower"], row["key"]) for row in found["top"]] == heaviest(keys)
+
+
+def test_logs_that_begin_alike_are_both_counted(lakar, write):
+    found = report(lakar, write("a.log", ["x"]), write("b.log", ["x"]))
+    assert (found["total"], found["shards"]) == (2, 2)
 
 
 def test_bounds_from_sketch_files_hold(lakar, write):
@@ -114,11 +123,11 @@ def test_a_page_names_no_folders(lakar, write, tmp_path):
         ("a.log", "-o OUT.html"),
         ("-o a.log a.log", "overwrite an input"),
         ("--json -n all a.log", "at most 1,000"),
-        ("--json a.log a.log", "counted twice"),
+        ("--json a.lk a.log", "twice"),
     ],
 )
 def test_mistakes_are_named(lakar, write, arguments, message):
-    write("a.log", ["x"])
+    lakar("save", "-o", "a.lk", write("a.log", ["x"]))
     assert message in lakar.error("report", *arguments.split())
 
 
@@ -127,3 +136,95 @@ def test_a_failed_read_leaves_the_old_page(lakar, write):
     before = Path("a.html").read_bytes()
     assert "missing.log" in lakar.error("report", "-o", "a.html", "a.log", "missing.log")
     assert Path("a.html").read_bytes() == before
+
+
+HOUR = 3600
+NEW_YEAR = 1_798_761_600
+BY_TIME = ("--time", 1, "-f", 2)
+
+
+def timed_log(events):
+    return [f"{time} {key}" for time, key in events]
+
+
+def seconds(text):
+    return int(datetime.fromisoformat(text.replace("Z", "+00:00")).timestamp())
+
+
+def model_steps(steps, events):
+    """The exact counts in each step of a report."""
+    starts = [seconds(step["time"]) for step in steps]
+    assert [seconds(step["until"]) for step in steps[:-1]] == starts[1:]
+    counts = [Counter() for _ in steps]
+    for time, key in events:
+        counts[bisect(starts, time) - 1][key] += 1
+    return counts
+
+
+@pytest.mark.parametrize(("every", "step_seconds"), [("1h", HOUR), ("1m", HOUR // 2)])
+def test_steps_curves_and_movers(lakar, write, every, step_seconds):
+    draw = random.Random(1)
+    events = [(NEW_YEAR + draw.randrange(48 * HOUR), key) for key in skewed(20_000, 300)]
+    events += [(NEW_YEAR + 7 * HOUR, "burst")] * 400
+    found = report(lakar, *BY_TIME, "--every", every, write("a.log", timed_log(events)))
+    assert found["timeline"]["step_seconds"] == step_seconds
+    steps = found["timeline"]["steps"]
+    model = model_steps(steps, events)
+    assert [step["total"] for step in steps] == [counts.total() for counts in model]
+    assert [step["distinct"]["count"] for step in steps] == [len(counts) for counts in model]
+    for row in found["top"]:
+        assert [point["count"] for point in row["curve"]] == [each[row["key"]] for each in model]
+    for name, sign in {"rose": 1, "fell": -1}.items():
+        largest = Counter()
+        for before, after in pairwise(model):
+            largest |= after - before if sign > 0 else before - after
+        movers = found["movers"][name]
+        *sizes, next_size = [size for _, size in largest.most_common(6)]
+        assert [sign * row["change"] for row in movers] == sizes
+        assert [largest[row["key"]] for row in movers] == sizes
+        assert next_size <= found["movers"]["ceiling"]
+    assert seconds(found["movers"]["rose"][0]["time"]) == NEW_YEAR + 7 * HOUR
+
+
+def test_buckets_do_not_change_the_heaviest_keys(lakar, write):
+    # Far more keys than a bucket keeps, none of them heavy, and a record without a time.
+    draw = random.Random(2)
+    events = [(NEW_YEAR + n // 20, draw.randrange(50_000)) for n in range(150_000)]
+    expected = lakar.json("top", "-f", 2, write("a.log", timed_log(events)))
+    log = write("b.log", [*timed_log(events), f"never {expected[0]['key']}"])
+    found = report(lakar, *BY_TIME, "--every", "1h", log)
+    assert bounds(found["top"]) == bounds(expected)
+    assert found["skipped"] == 1
+
+
+def test_a_wild_date_does_not_flatten_the_chart(lakar):
+    events = [(NEW_YEAR + hour * HOUR, "x") for hour in (-200_000, 0, 1, 4)]
+    found = report(lakar, *BY_TIME, "--every", "1h", stdin="\n".join(timed_log(events)))
+    assert [step["total"] for step in found["timeline"]["steps"]] == [1, 0, 1, 1, 0, 0, 1]
+
+
+def test_thousands_of_saved_buckets_make_a_small_page(lakar, write):
+    events = [(NEW_YEAR + n * HOUR, n % 7) for n in range(5000)]
+    lakar("save", *BY_TIME, "--every", "1h", "-o", "a.lk", write("a.log", timed_log(events)))
+    timeline = report(lakar, "-o", "a.html", "a.lk")["timeline"]
+    assert (timeline["buckets"], timeline["step_seconds"]) == (5000, 48 * HOUR)
+    assert max(step["distinct"]["count"] for step in timeline["steps"]) == 7
+    assert Path("a.html").stat().st_size < 100_000
+    part = report(lakar, "--since", "2027-01-02T00:30", "--until", "2027-01-03", "a.lk")
+    assert (part["total"], part["since"]) == (24, "2027-01-02T00:00:00Z")
+
+
+@pytest.mark.parametrize("parts", ["cuckoo", "top,cuckoo", "hll", "bloom", "exact"])
+def test_timelines_of_any_structures(lakar, write, parts):
+    # Each bucket fits its cuckoo filter, but their sum would not.
+    log = write("a.log", timed_log((NEW_YEAR + 60 * n, n) for n in range(600)))
+    sizes = ("--capacity", 100) if parts not in ("hll", "exact") else ()
+    lakar("save", *BY_TIME, "--every", "1h", "--with", parts, *sizes, "-o", "a.lk", log)
+    found = report(lakar, "-o", "a.html", "a.lk")
+    assert set(found["structures"]) >= set(parts.split(","))
+    assert ("timeline" in found) == (parts not in ("cuckoo", "bloom"))
+
+
+def test_an_empty_timeline(lakar):
+    found = report(lakar, *BY_TIME, "--every", "1h", "-o", "a.html")
+    assert (found["total"], "timeline" in found) == (0, False)

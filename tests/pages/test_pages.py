@@ -199,3 +199,22 @@ def test_light_and_dark(publish):
 
     assert brightness("light", "backgroundColor") > 220 > 40 > brightness("light", "color")
     assert brightness("dark", "color") > 220 > 40 > brightness("dark", "backgroundColor")
+
+
+def test_a_report_over_time(publish, write):
+    hours = [int(40 * (n / 30_000) ** 2) for n in range(30_000)]
+    keys = [MARKUP] * 300 + skewed(29_700, 10**9)
+    lines = [f"{1_798_761_600 + 3600 * hour}\t{key}" for hour, key in zip(hours, keys, strict=True)]
+    options = ("-d", "\t", "--time", 1, "-f", 2, "--every", "1h")
+    page, found = publish("report", *options, write("a.log", lines))
+    assert check_figures(page, found) >= {".timeline.steps.39.distinct", ".movers.fell.0.time"}
+    assert found["movers"]["fell"][0]["key"] == MARKUP
+    assert page.locator("svg.curve").count() == len(found["top"])
+    assert page.locator("img").count() == 0
+    outline = page.locator(".chart .certain").first.get_attribute("d")
+    heights = [
+        float(foot) - float(top) for foot, top in re.findall(r" ([\d.]+)V([\d.]+)h", outline)
+    ]
+    totals = [step["total"] for step in found["timeline"]["steps"]]
+    assert heights == pytest.approx([total * heights[0] / totals[0] for total in totals], abs=0.2)
+    check_fit(page)
