@@ -99,7 +99,7 @@ static bool keeps_all_of_base(const job *work, const lk_config *saved, failure *
 }
 
 static bool load_file(combination *all, const void *data, size_t size, lk_contents *out,
-                      failure *why) {
+                      lk_span *span, failure *why) {
     const job *work = all->work;
     const budget *account = work->budget;
     lk_options options = {.allocator = &account->allocator,
@@ -113,20 +113,25 @@ static bool load_file(combination *all, const void *data, size_t size, lk_conten
     return agrees_with_typed_sizes(&config, seed, &work->sizes, why) &&
            agrees_with_subject(work, out, why) &&
            (all->pieces > 0 || keeps_all_of_base(work, &config, why)) &&
-           choose_parts(work, out, why) && fit_to_time_plan(work, out, &all->found, why) &&
+           choose_parts(work, out, why) && fit_to_time_plan(work, out, &all->found, span, why) &&
            (!keep || reshape_top(work, out, keep, why));
 }
 
-bool combine_file(combination *all, const char *name, const void *data, size_t size, failure *why) {
-    lk_contents file = {0};
-    all->files++;
-    if (load_file(all, data, size, &file, why)) return combine_piece(all, name, file, why);
-    lk_contents_free(&file);
-    return failed(why, "%s: %s", name, why->message);
+/* Two files may list one shard and yet hold different times of it, as hours cut from a run do. */
+static void forget_repeats_at_other_times(const shard_source *sources, size_t count,
+                                          lk_contents *piece, lk_span span) {
+    lk_provenance *provenance = edit_provenance_of(piece);
+    for (size_t i = 0; i < count; i++)
+        if (sources[i].span.since < span.until && span.since < sources[i].span.until &&
+            lk_provenance_find(provenance, sources[i].shard))
+            return;
+    for (size_t i = 0; i < count; i++)
+        if (lk_provenance_find(provenance, sources[i].shard))
+            lk_provenance_remove_shard(provenance, sources[i].shard);
 }
 
 static bool remember_sources(combination *all, const char *name, const lk_contents *piece,
-                             failure *why) {
+                             lk_span span, failure *why) {
     const lk_shard *shards;
     size_t count = lk_provenance_shards(provenance_of(piece), &shards);
     if (all->source_count + count > all->source_room) {
@@ -137,7 +142,7 @@ static bool remember_sources(combination *all, const char *name, const lk_conten
         all->source_room = room;
     }
     for (size_t i = 0; i < count; i++)
-        all->sources[all->source_count++] = (shard_source){shards[i].id, name};
+        all->sources[all->source_count++] = (shard_source){shards[i].id, name, span};
     return true;
 }
 
@@ -197,8 +202,11 @@ static bool merge_piece(combination *all, const char *name, lk_contents *piece, 
     return failed(why, "cannot merge %s and %s: %s%s", other, name, why->message, way_out(status));
 }
 
-bool combine_piece(combination *all, const char *name, lk_contents piece, failure *why) {
-    bool ok = remember_sources(all, name, &piece, why);
+static bool add_piece(combination *all, const char *name, lk_contents piece, lk_span span,
+                      failure *why) {
+    size_t earlier = all->source_count;
+    bool ok = remember_sources(all, name, &piece, span, why);
+    forget_repeats_at_other_times(all->sources, earlier, &piece, span);
     if (ok && all->pieces == 0) {
         all->sum = piece;
         all->first = name;
@@ -208,6 +216,19 @@ bool combine_piece(combination *all, const char *name, lk_contents piece, failur
     }
     all->pieces += ok;
     return ok;
+}
+
+bool combine_piece(combination *all, const char *name, lk_contents piece, failure *why) {
+    return add_piece(all, name, piece, lk_all_time(), why);
+}
+
+bool combine_file(combination *all, const char *name, const void *data, size_t size, failure *why) {
+    lk_contents file = {0};
+    lk_span span = lk_all_time();
+    all->files++;
+    if (load_file(all, data, size, &file, &span, why)) return add_piece(all, name, file, span, why);
+    lk_contents_free(&file);
+    return failed(why, "%s: %s", name, why->message);
 }
 
 void combination_free(combination *all) {

@@ -9,6 +9,7 @@
 typedef struct {
     uint64_t shard;
     const char *file;
+    lk_span span; /* of the buckets taken from that file; all time if it has none */
 } shard_source;
 
 /* Set `work` and zero the rest. */

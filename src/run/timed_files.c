@@ -110,7 +110,8 @@ static bool lengthen_buckets(const job *work, lk_timeline *timeline, failure *wh
     return check_buckets(work->budget, status, &error, info.config.parts, why);
 }
 
-bool fit_to_time_plan(const job *work, lk_contents *file, span_findings *found, failure *why) {
+bool fit_to_time_plan(const job *work, lk_contents *file, span_findings *found, lk_span *held,
+                      failure *why) {
     const time_plan *plan = &work->time;
     if (!file->timeline)
         return !plan->needs_buckets ||
@@ -119,6 +120,8 @@ bool fit_to_time_plan(const job *work, lk_contents *file, span_findings *found, 
                       "--every 5m",
                       plan->needs_buckets);
     if (plan->has_span) trim_to_span(file->timeline, plan->span, found);
+    *held = lk_timeline_bucket_count(file->timeline) ? span_held(file->timeline)
+                                                     : (lk_span){INT64_MIN, INT64_MIN};
     if (plan->every) return lengthen_buckets(work, file->timeline, why);
     return plan->keeps_buckets || plan->usual_period || flatten(work, file, why);
 }

@@ -18,8 +18,10 @@ void note_outside(span_findings *found, time_extent extent);
 /* Notes it if a sliding span has moved on into its oldest bucket, which is still there whole. */
 void note_slid_span(const job *work, const lk_timeline *timeline, span_findings *found);
 
-/* Trims a file just loaded, and makes its buckets longer or sums them, as the job needs. */
-bool fit_to_time_plan(const job *work, lk_contents *file, span_findings *found, failure *why);
+/* Trims a file just loaded, and makes its buckets longer or sums them, as the job needs. If it has
+ * any, `held` becomes the time from the first that is left to the last. */
+bool fit_to_time_plan(const job *work, lk_contents *file, span_findings *found, lk_span *held,
+                      failure *why);
 
 /* All the buckets as one summary, with the timeline's provenance. */
 bool sum_buckets(const job *work, const lk_timeline *timeline, lk_summary **out, failure *why);

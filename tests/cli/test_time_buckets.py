@@ -147,6 +147,17 @@ def test_two_ranges_of_one_log_are_two_shards(lakar, write):
     assert info["total"] == sum(shard["records"] for shard in info["shard_list"]) == 500
 
 
+def test_hours_cut_from_one_timeline_add_up(lakar):
+    lakar("save", *KEY, "--every", "5m", "-o", "run.lk", stdin=as_csv(shuffled(900, 50, hours=3)))
+    for hour in range(3):
+        lakar("merge", "--last", "1h", "--until", START + (hour + 1) * HOUR, "-o", f"{hour}.lk", "run.lk")
+    assert lakar("top", "2.lk", "0.lk", "1.lk").rows == lakar("top", "run.lk").rows
+    lakar("merge", "-o", "again.lk", "0.lk", "1.lk", "2.lk")
+    assert lakar.digests("again.lk") == lakar.digests("run.lk")
+    assert "twice" in lakar.error("top", "0.lk", "1.lk", "1.lk")
+    assert "twice" in lakar.error("top", "1.lk", "run.lk")
+
+
 def test_filters_by_bucket(lakar):
     events = [(START + hour * HOUR, f"k{hour}-{i}") for hour in range(4) for i in range(90)]
     sizes = ("--with", "cms,cuckoo", "--capacity", 100, "--fp-rate", "1e-6")
