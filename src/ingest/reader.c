@@ -269,8 +269,26 @@ static bool only_wants_one_key(const query *wanted) {
            !wanted->options->needs_time;
 }
 
+/* The keys, if just one field and a time are wanted and every record has both; otherwise NULL. */
+static const lk_key *timed_keys(reader *self) {
+    const query *wanted = self->query;
+    const rows *batch = self->rows;
+    if (!wanted->options->needs_time || self->plan->time.count != 1 || wanted->key.count != 1 ||
+        wanted->weight.count > 0 || wanted->filter_count > 0)
+        return NULL;
+    unsigned time_place = self->plan->time.items[0];
+    for (size_t row = 0; row < batch->count; row++)
+        if (!batch->values[0][row].data) return NULL;
+    if (!time_parse_all(&self->clock, batch->values[time_place], batch->count, self->times))
+        return NULL;
+    if (batch->count > 0) self->tally->seen |= 1U | 1U << time_place;
+    return batch->values[0];
+}
+
 static bool read_batch(reader *self) {
     const rows *batch = self->rows;
+    const lk_key *keys = timed_keys(self);
+    if (keys) return deliver(self, keys, batch->count);
     if (!only_wants_one_key(self->query)) return gather(self);
     if (self->query->key.count == 0) return deliver(self, batch->records, batch->count);
     const lk_key *values = batch->values[0];

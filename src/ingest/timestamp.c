@@ -51,7 +51,8 @@ static inline known_day *day_slot(time_parser *parser, const known_day *day) {
     return &parser->days[mixed * UINT64_C(0x9e3779b97f4a7c15) >> (64 - KNOWN_DAY_BITS)];
 }
 
-static inline bool recall(time_parser *parser, const char *text, size_t size, int64_t *out) {
+__attribute__((always_inline)) static inline bool recall(time_parser *parser, const char *text,
+                                                         size_t size, int64_t *out) {
     size_t at = parser->clock_at;
     if (at + CLOCK_SIZE > size) return false;
     int seconds = clock_seconds(text + at);
@@ -168,13 +169,44 @@ static time_result take_apart(time_parser *parser, time_cursor text, int64_t *ou
     return TIME_OK;
 }
 
-time_result time_parse(time_parser *parser, const char *text, size_t size, int64_t *out,
-                       failure *why) {
-    if (recall(parser, text, size, out)) return TIME_OK;
+static inline time_result parse_afresh(time_parser *parser, const char *text, size_t size,
+                                       int64_t *out, failure *why) {
     if (size == 0) return TIME_UNREADABLE;
     time_cursor whole = {text, text + size};
     if (!parser->pattern && read_epoch(whole, parser->only_seconds, out)) return TIME_OK;
     return parser->only_seconds ? TIME_UNREADABLE : take_apart(parser, whole, out, why);
+}
+
+time_result time_parse(time_parser *parser, const char *text, size_t size, int64_t *out,
+                       failure *why) {
+    return recall(parser, text, size, out) ? TIME_OK : parse_afresh(parser, text, size, out, why);
+}
+
+/* For texts of one to four words; any other is not worth comparing. */
+static inline bool is_repeat(lk_key text, lk_key before) {
+    if (text.size != before.size || text.size - WORD > 3 * WORD) return false;
+    const char *a = text.data, *b = before.data;
+    size_t last = text.size - WORD, second = last < WORD ? last : WORD, third = last - second;
+    return !((load_word(a) ^ load_word(b)) | (load_word(a + second) ^ load_word(b + second)) |
+             (load_word(a + third) ^ load_word(b + third)) |
+             (load_word(a + last) ^ load_word(b + last)));
+}
+
+bool time_parse_all(time_parser *parser, const lk_key *texts, size_t count, int64_t *out) {
+    failure unused;
+    lk_key before = {NULL, 0};
+    int64_t time = 0;
+    for (size_t i = 0; i < count; i++) {
+        lk_key text = texts[i];
+        if (!text.data) return false;
+        /* In a busy log most records fall in the same second as the one before. */
+        if (!is_repeat(text, before) && !recall(parser, text.data, text.size, &time) &&
+            parse_afresh(parser, text.data, text.size, &time, &unused) != TIME_OK)
+            return false;
+        out[i] = time;
+        before = text;
+    }
+    return true;
 }
 
 static int count_directives(const char *pattern, const char *directives) {

@@ -7,8 +7,7 @@
 
 #include "base/failure.h"
 
-#include <stddef.h>
-#include <stdint.h>
+#include <lakar/common.h>
 
 typedef enum {
     TIME_OK,
@@ -50,6 +49,9 @@ bool time_parser_init(time_parser *parser, const char *format, const char *zone,
 /* Reads no byte outside the text. Join a date and a time from two fields with a space. */
 time_result time_parse(time_parser *parser, const char *text, size_t size, int64_t *out,
                        failure *why);
+
+/* A faster way for the usual batch. False if any text is missing (NULL) or not TIME_OK. */
+bool time_parse_all(time_parser *parser, const lk_key *texts, size_t count, int64_t *out);
 
 /* The value of `option`, such as --since; a bare date is the start of that day in `zone`. */
 bool time_parse_instant(const char *option, const char *text, const char *zone, int64_t now,

@@ -276,9 +276,8 @@ bool bucket_pool_add(bucket_pool *buckets, unsigned worker, hashed_records recor
     record_room room;
     if (buckets->watched) records.keys = with_others_as_one(buckets, records.keys, &room);
     if (buckets->threads == 1) return add_to_stripe(buckets, 0, records, why);
-    time_extent extent = extent_of(records);
-    lk_span first = lk_span_at(extent.earliest, buckets->layout.period);
-    if (extent.latest >= first.until) return deal_out(buckets, worker, records, why);
+    lk_span first = lk_span_at(records.times[0], buckets->layout.period);
+    if (!all_within(records, first)) return deal_out(buckets, worker, records, why);
     return add_within_bucket(buckets, &buckets->lanes[worker], first.since, records, why);
 }
 

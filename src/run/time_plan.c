@@ -59,7 +59,18 @@ hashed_records records_marked(hashed_records all, const bool *marks, record_room
     return count == all.keys.count ? all : pick_records(all, positions, count, room);
 }
 
+/* By the signs of two differences, since a baseline x86-64 vector cannot compare 64 bits. Times of
+ * records lie well within LK_TIME_MAX. */
+bool all_within(hashed_records records, lk_span span) {
+    int64_t first = span.since > -LK_TIME_MAX ? span.since : -LK_TIME_MAX;
+    int64_t last = span.until < LK_TIME_MAX ? span.until - 1 : LK_TIME_MAX, signs = 0;
+    for (size_t i = 0; i < records.keys.count; i++)
+        signs |= (records.times[i] - first) | (last - records.times[i]);
+    return signs >= 0;
+}
+
 hashed_records records_within(hashed_records all, lk_span span, record_room *room) {
+    if (all_within(all, span)) return all;
     bool inside[RECORD_BATCH_MAX];
     for (size_t i = 0; i < all.keys.count; i++)
         inside[i] = (all.times[i] >= span.since) & (all.times[i] < span.until);

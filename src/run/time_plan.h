@@ -58,6 +58,8 @@ typedef struct {
 
 time_extent extent_of(hashed_records records);
 
+bool all_within(hashed_records records, lk_span span);
+
 hashed_records records_marked(hashed_records all, const bool *marks, record_room *room);
 hashed_records records_within(hashed_records all, lk_span span, record_room *room);
 

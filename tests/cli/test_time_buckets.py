@@ -150,7 +150,16 @@ def test_two_ranges_of_one_log_are_two_shards(lakar, write):
 def test_hours_cut_from_one_timeline_add_up(lakar):
     lakar("save", *KEY, "--every", "5m", "-o", "run.lk", stdin=as_csv(shuffled(900, 50, hours=3)))
     for hour in range(3):
-        lakar("merge", "--last", "1h", "--until", START + (hour + 1) * HOUR, "-o", f"{hour}.lk", "run.lk")
+        lakar(
+            "merge",
+            "--last",
+            "1h",
+            "--until",
+            START + (hour + 1) * HOUR,
+            "-o",
+            f"{hour}.lk",
+            "run.lk",
+        )
     assert lakar("top", "2.lk", "0.lk", "1.lk").rows == lakar("top", "run.lk").rows
     lakar("merge", "-o", "again.lk", "0.lk", "1.lk", "2.lk")
     assert lakar.digests("again.lk") == lakar.digests("run.lk")

@@ -190,6 +190,29 @@ static void agrees_with_the_c_library(void **state) {
     }
 }
 
+static void a_batch_reads_like_its_texts(void **state) {
+    (void)state;
+    static const char *const samples[] = {"1797712788", "Dec 19 20:39:48",
+                                          "19/Dec/2026:20:39:48 +0000",
+                                          "2026-12-19T20:39:48.123456+01:00"};
+    time_parser parser;
+    failure why;
+    assert_true(time_parser_init(&parser, NULL, NULL, NOW, &why));
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        size_t size = strlen(samples[i]);
+        for (size_t at = 0; at < size; at++) {
+            char changed[64];
+            memcpy(changed, samples[i], size + 1);
+            changed[at] ^= 1;
+            lk_key texts[] = {{samples[i], size}, {samples[i], size}, {changed, size}};
+            int64_t times[3], alone = 0;
+            bool readable = time_parse(&parser, changed, size, &alone, &why) == TIME_OK;
+            assert_int_equal(time_parse_all(&parser, texts, 3, times), readable);
+            assert_true(!readable || (times[0] == times[1] && times[2] == alone));
+        }
+    }
+}
+
 static void option_values(void **state) {
     (void)state;
     static const example durations[] = {
@@ -223,6 +246,7 @@ int main(void) {
         cmocka_unit_test(patterns),
         cmocka_unit_test(zones),
         cmocka_unit_test(agrees_with_the_c_library),
+        cmocka_unit_test(a_batch_reads_like_its_texts),
         cmocka_unit_test(option_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
