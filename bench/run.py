@@ -12,7 +12,7 @@ from pathlib import Path
 
 from harness import option_parser
 
-BENCHMARKS = ["commands.py", "library.py", "python_package.py"]
+BENCHMARKS = ["commands.py", "library.py", "python_package.py", "spark.py"]
 
 
 def machine() -> str:

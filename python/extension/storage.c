@@ -133,8 +133,8 @@ static bool add_digest(PyObject *digests, sketch *whole, lk_part part) {
 }
 
 PyObject *sketch_digests(PyObject *self, void *unused UNUSED) {
-    const sketch_kind *kind = ((sketch *)self)->kind;
-    sketch *whole = as_kind(self, kind->digest ? kind : &summary_kind);
+    sketch *whole =
+        as_kind(self, Py_IS_TYPE(self, timeline_kind.type) ? &timeline_kind : &summary_kind);
     PyObject *digests = whole ? PyDict_New() : NULL;
     for (unsigned part = 1; digests && part & LK_ALL_PARTS; part <<= 1)
         if (!add_digest(digests, whole, (lk_part)part)) Py_CLEAR(digests);

@@ -33,6 +33,11 @@ class RangeWarning(UserWarning):
     """A range of time cut through a bucket, and a wider one was answered."""
 
 
+# Tracebacks should give the names that users can write.
+for _class in (Error, *Error.__subclasses__(), DuplicateShardError, RangeWarning):
+    _class.__module__ = "lakar"
+
+
 def note_row(error: BaseException, row: int) -> None:
     """Record on an exception how far its batch had come."""
     vars(error)["row"] = row

@@ -8,6 +8,7 @@ output, of which Spark keeps one attempt's, so a retried or speculative task nev
 import math
 import pickle
 import sys
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -117,7 +118,12 @@ def bloom_of(
 ) -> Bloom:
     """A Bloom filter of a column, sized for `capacity` distinct keys."""
     summary = summarize(df, key, parts="bloom", capacity=capacity, fp_rate=fp_rate, seed=seed)
-    return Bloom.from_bytes(summary.to_bytes(), memory_limit=sys.maxsize)
+    bloom = Bloom.from_bytes(summary.to_bytes(), memory_limit=sys.maxsize)
+    info = bloom.info()
+    if info["over_capacity"]:
+        rate = f"{info['current_fp_rate']:.2g}"
+        warnings.warn(f"more keys than the capacity: the fp_rate is {rate}", stacklevel=2)
+    return bloom
 
 
 def filter_seen(

@@ -102,6 +102,11 @@ def test_filtering_by_a_broadcast_bloom_filter(events, table):
     assert filter_seen(events, "user", seen, invert=True).count() == ROWS - wanted
 
 
+def test_a_filter_past_its_capacity_says_so(events):
+    with pytest.warns(UserWarning, match="capacity"):
+        bloom_of(events.coalesce(1), "user", capacity=10)
+
+
 def test_mistakes_fail_on_the_driver(events):
     with pytest.raises(TypeError, match="price is decimal"):
         summarize(events, "price")
