@@ -10,6 +10,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import abloom
@@ -32,7 +33,9 @@ from harness import (
 )
 
 FP_RATE = 0.01
-WAYS = ("one call per key", "list of str", "Arrow column")
+WAYS = ("add, one call per key", "add a list of str", "add an Arrow column")
+EACH, LIST, ARROW = WAYS
+ASK = "ask, one call per key"
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,9 @@ class Contender:
     name: str
     make: Callable[[], Any]
     add: str  # the method for one key
-    answer: Callable[[Any, str], float]
-    update: str | None = None  # the method for a list
+    ask: str  # an expression of `sketch` and `key`
     targets: tuple[float, ...] = ()  # lakar's ratio over this peer, for each of WAYS
+    takes_lists: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,117 +64,93 @@ def zipf_paths(count: int) -> pa.Array:
     return pa.array(f"{sections[rank % 4]}/{rank * 2654435761 % 2**32:x}" for rank in ranks)
 
 
-def ours(make: Callable[[], Any], answer: Callable[[Any, str], float]) -> Contender:
-    return Contender("lakar", make, "add", answer, "update")
-
-
 def jobs(truth: Counter[str]) -> list[Job]:
     total, distinct = truth.total(), len(truth)
     shape = lakar.CountMin()
+    estimate, peer_estimate = "sketch.estimate(key)", "sketch.get_estimate(key)"
+    contains, ahead = "key in sketch", (1, 1, 1)
 
-    def estimate(sketch: Any, key: str) -> float:
-        return float(sketch.get_estimate(key))
+    def ours(make: Callable[[], Any], ask: str) -> Contender:
+        return Contender("lakar", make, "add", ask)
 
-    def contains(sketch: Any, key: str) -> float:
-        return key in sketch
+    def apache(make: Callable[[], Any], ask: str, *targets: float) -> Contender:
+        return Contender("datasketches", make, "update", ask, targets)
 
-    def bloom(name: str, make: Callable[[], Any], *targets: float) -> Contender:
-        return Contender(name, make, "add", contains, "update", targets)
+    def bloom(name: str, kind: Any, **options: bool) -> Contender:
+        make = partial(kind, total, FP_RATE, **options)
+        return Contender(name, make, "add", contains, ahead, takes_lists=True)
 
-    count_min = Contender(
-        "datasketches",
-        lambda: datasketches.count_min_sketch(shape.depth, shape.width),
-        "update",
-        estimate,
-        targets=(3, 8, 10),
-    )
-    hyperloglogs = [
-        Contender(
-            "datasketches",
-            lambda: datasketches.hll_sketch(16, datasketches.tgt_hll_type.HLL_8),
-            "update",
-            lambda sketch, _: sketch.get_estimate(),
-            targets=(3, 8, 10),
-        ),
-        Contender(
-            "HLL",
-            lambda: HLL.HyperLogLog(16, sparse=False),
-            "add",
-            lambda sketch, _: sketch.cardinality(),
-            targets=(1, 1, 1),
-        ),
-    ]
+    count_min = partial(datasketches.count_min_sketch, shape.depth, shape.width)
+    apache_hll = partial(datasketches.hll_sketch, 16, datasketches.tgt_hll_type.HLL_8)
+    dense_hll = partial(HLL.HyperLogLog, 16, sparse=False)
     # Its 2**16 slots hold 49,152 keys, beside lakar's 40,000.
-    frequent_items = Contender(
-        "datasketches",
-        lambda: datasketches.frequent_strings_sketch(16),
-        "update",
-        estimate,
-        targets=(3, 4, 4),
-    )
-    # rbloom, and abloom unless told otherwise, use hash(), so their filters cannot be saved.
-    blooms = [
-        bloom("abloom", lambda: abloom.BloomFilter(total, FP_RATE), 1, 1, 1),
-        bloom("abloom, serializable", lambda: abloom.BloomFilter(total, FP_RATE, True), 1, 1, 1),
-        bloom("rbloom", lambda: rbloom.Bloom(total, FP_RATE), 1, 1, 1),
-    ]
-    cuckoo = Contender(
-        "scalable-cuckoo-filter",
-        lambda: scf.PyScalableCuckooFilter(distinct, FP_RATE),
-        "insert",
-        lambda sketch, key: sketch.might_contain(key),
-        targets=(2, 2, 2),
-    )
+    frequent_items = partial(datasketches.frequent_strings_sketch, 16)
+    cuckoo = partial(scf.PyScalableCuckooFilter, distinct, FP_RATE)
     return [
         Job(
             "Count-Min",
-            ours(lakar.CountMin, lakar.CountMin.estimate),
-            [count_min],
+            ours(lakar.CountMin, estimate),
+            [apache(count_min, peer_estimate, 3, 8, 10)],
             truth.__getitem__,
             1e-4 * total,
         ),
         Job(
             "HyperLogLog",
-            ours(lakar.HyperLogLog, lambda sketch, _: sketch.distinct()),
-            hyperloglogs,
+            ours(lakar.HyperLogLog, "sketch.distinct()"),
+            [
+                apache(apache_hll, "sketch.get_estimate()", 3, 8, 10),
+                Contender("HLL", dense_hll, "add", "sketch.cardinality()", ahead),
+            ],
             lambda _: distinct,
             0.02 * distinct,
         ),
         Job(
             "top keys",
-            ours(lakar.TopKeys, lakar.TopKeys.estimate),
-            [frequent_items],
+            ours(lakar.TopKeys, estimate),
+            [apache(frequent_items, peer_estimate, 3, 4, 4)],
             truth.__getitem__,
             1e-4 * total,
         ),
-        Job("Bloom", ours(lambda: lakar.Bloom(total, FP_RATE), contains), blooms, lambda _: 1),
-        # The peer stores a key again each time that it is added.
+        Job(
+            "Bloom",
+            ours(partial(lakar.Bloom, total, FP_RATE), contains),
+            # The first two use hash(), so their filters mean nothing to another process.
+            [
+                bloom("rbloom", rbloom.Bloom),
+                bloom("abloom", abloom.BloomFilter),
+                bloom("abloom, serializable", abloom.BloomFilter, serializable=True),
+            ],
+            lambda _: 1,
+        ),
         Job(
             "cuckoo",
-            ours(lambda: lakar.Cuckoo(distinct, FP_RATE), contains),
-            [cuckoo],
+            ours(partial(lakar.Cuckoo, distinct, FP_RATE), contains),
+            [Contender("scf", cuckoo, "insert", "sketch.might_contain(key)", (2, 2, 2))],
             lambda _: 1,
-            repeats=False,
+            repeats=False,  # the peer stores a key again each time that it is added
         ),
     ]
 
 
-def call_for_each(sketch: Any, method: str, keys: list[str]) -> None:
-    # Compiled afresh, so that the interpreter specialises the call for this contender alone.
-    scope: dict[str, Any] = {}
-    exec("def loop(call, keys):\n for key in keys: call(key)", scope)
-    scope["loop"](getattr(sketch, method), keys)
+def loop_of(statement: str) -> Callable[[Any, list[str]], None]:
+    """Compiled afresh, so that the interpreter specialises it for one contender alone."""
+    scope: dict[str, Callable[[Any, list[str]], None]] = {}
+    exec(f"def loop(sketch, keys):\n for key in keys: {statement}", scope)
+    return scope["loop"]
 
 
 def run(job: Job, who: Contender, way: str, column: pa.Array, probes: list[str]) -> float:
     sketch = who.make()
-    keys = column if way == "Arrow column" else column.to_pylist()
-    if way == "one call per key":
-        seconds = seconds_for(lambda: call_for_each(sketch, who.add, keys))
-    else:
-        seconds = seconds_for(lambda: getattr(sketch, who.update or "")(keys))
+    keys = column if way == ARROW else column.to_pylist()
+    work = loop_of(f"sketch.{who.add}(key)")
+    if way == ASK:
+        work(sketch, column.to_pylist())
+        work = loop_of(who.ask)
+    elif way != EACH:
+        work = type(sketch).update
+    seconds = seconds_for(lambda: work(sketch, keys))
     for key in probes:
-        answer = who.answer(sketch, key)
+        answer = eval(who.ask, {"sketch": sketch, "key": key})
         if abs(answer - job.truth(key)) > job.tolerance:
             disagree(job.name, f"{who.name} gives {answer} for {key}, not {job.truth(key)}")
     return seconds * 1e9 / len(column)
@@ -179,29 +158,30 @@ def run(job: Job, who: Contender, way: str, column: pa.Array, probes: list[str])
 
 def best_way(peer: Contender, way: str) -> str:
     """No peer reads Arrow; turning the column into a list is left out of its time."""
-    return "list of str" if peer.update and way != "one call per key" else "one call per key"
+    return way if way in (EACH, ASK) else LIST if peer.takes_lists else EACH
 
 
 def rows_for(job: Job, column: pa.Array, probes: list[str], rounds: int) -> list[list[str]]:
-    runs = [(job.ours, way) for way in WAYS]
-    runs += dict.fromkeys((peer, best_way(peer, way)) for peer in job.peers for way in WAYS)
+    ways = [*WAYS, ASK] if "key" in job.ours.ask else WAYS
+    runs = [(job.ours, way) for way in ways]
+    runs += dict.fromkeys((peer, best_way(peer, way)) for peer in job.peers for way in ways)
     best = dict.fromkeys(runs, math.inf)
     for _ in range(rounds):
         for who, way in runs:
             best[who, way] = min(best[who, way], run(job, who, way, column, probes))
     rows = []
-    for index, way in enumerate(WAYS):
+    for index, way in enumerate(ways):
         for peer in job.peers:
             mine, theirs = best[job.ours, way], best[peer, best_way(peer, way)]
-            ratio = theirs / mine
-            judged = [times(ratio), verdict(ratio, peer.targets[index])]
+            target = peer.targets[0 if way == ASK else index]
+            judged = [times(theirs / mine), verdict(theirs / mine, target)]
             rows.append([job.name, way, figure(mine), peer.name, figure(theirs), *judged])
     return rows
 
 
 def main() -> None:
     options = option_parser(__doc__).parse_args()
-    column = zipf_paths(50_000 if options.quick else 2_000_000)
+    column = zipf_paths(50_000 if options.quick else 1_000_000)
     truth = Counter(column.to_pylist())
     probes = [key for key, _ in truth.most_common(100)]
     rows = []
@@ -209,7 +189,7 @@ def main() -> None:
         if is_selected(f"Python {job.name}", options.names):
             keys = column if job.repeats else column.unique()
             rows += rows_for(job, keys, probes, 1 if options.quick else 5)
-    header = ["Structure", "Added as", "lakar", "Peer", "Its time", "Ratio", "Target"]
+    header = ["Structure", "Job", "lakar", "Peer", "Its time", "Ratio", "Target"]
     print_table("Python, ns per key", header, rows)
 
 

@@ -75,6 +75,10 @@ lk_status lk_summary_count(const lk_summary *summary, const void *key, size_t si
 lk_status lk_summary_count_int(const lk_summary *summary, uint64_t key, lk_answer *out);
 lk_status lk_summary_count_many(const lk_summary *summary, lk_keys keys, lk_answer *out);
 
+/* The same without likely lower bounds, which after each change cost a pass over Count-Min: for
+ * questions that alternate with adds. */
+lk_status lk_summary_count_certain(const lk_summary *summary, lk_keys keys, lk_answer *out);
+
 /* Up to `limit` keys by falling upper bound, ties in byte order. `drop_doubtful` leaves out rows
  * that are mostly error (upper > 2 * lower). LK_EMISSING without top keys or an exact table. */
 lk_status lk_summary_top(const lk_summary *summary, size_t limit, bool drop_doubtful,

@@ -88,9 +88,7 @@ static PyMethodDef methods[] = {
            "A certain upper bound on the key's count."),
     METHOD("estimate_many", estimate_many, METH_O, "($self, keys, /)",
            "estimate() for each key: a list, or a NumPy array for a column if NumPy is there."),
-    METHOD("bounds", bounds, METH_O, "($self, key, /)",
-           "The estimate with its `likely_lower`, which is wrong for about delta of keys.\n\n"
-           "The first call after a change reads every counter."),
+    METHOD("bounds", bounds, METH_O, "($self, key, /)", BOUNDS_DOC),
     METHOD("remove", remove_key, FAST_KEYWORDS, "($self, key, weight=1)",
            "Take back what was added. If it never was, other keys may be undercounted."),
     SUBTRACT("Take back a sketch that was merged in; a refusal changes nothing."),

@@ -4,13 +4,16 @@
 
 #define RESULTS "lakar._results"
 
-/* Making an instance of a subclass of int costs more than a query. Most counts are small and all
- * are immutable, so the small ones are made once. */
+/* Making an instance of a subclass of int costs more than a query. Counts are immutable, and the
+ * same ones come up again and again, so the latest for each remainder is kept. */
 enum { SHARED_COUNTS = 4096 };
 
 typedef struct {
     PyObject *type;
-    PyObject *shared[SHARED_COUNTS];
+    struct {
+        uint64_t value;
+        PyObject *object;
+    } shared[SHARED_COUNTS];
 } count_class;
 
 static count_class counts, upper_bounds;
@@ -28,9 +31,13 @@ bool results_init(void) {
 }
 
 static PyObject *shared_count(count_class *class, uint64_t value) {
-    if (value < SHARED_COUNTS && class->shared[value]) return Py_NewRef(class->shared[value]);
+    size_t slot = value % SHARED_COUNTS;
+    if (class->shared[slot].value == value && class->shared[slot].object)
+        return Py_NewRef(class->shared[slot].object);
     PyObject *count = PyObject_CallFunction(class->type, "K", (unsigned long long)value);
-    if (count && value < SHARED_COUNTS) Py_XSETREF(class->shared[value], Py_NewRef(count));
+    if (!count) return NULL;
+    class->shared[slot].value = value;
+    Py_XSETREF(class->shared[slot].object, Py_NewRef(count));
     return count;
 }
 
@@ -57,6 +64,8 @@ static PyObject *bounded(PyObject *value, PyObject *bounds) {
     }
     if (result && bounds != Py_None && PyObject_SetAttr(result, bounds_name, bounds))
         Py_CLEAR(result);
+    /* Numbers form no cycles, and the collector would walk a long list of them over and over. */
+    if (result && PyObject_IS_GC(result)) PyObject_GC_UnTrack(result);
     Py_XDECREF(value);
     Py_XDECREF(bounds);
     return result;

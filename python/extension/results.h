@@ -25,6 +25,9 @@ PyObject *take_changes(lk_status status, lk_ranking *rose, lk_ranking *fell);
     "Counts that are mostly error, with upper > 2 * lower, are left out unless `doubtful`."
 #define ESTIMATE_DOC "The key's count: its certain upper bound, which also carries `lower`."
 #define ESTIMATE_MANY_DOC "estimate() for each key, as a list."
+#define BOUNDS_DOC                                                                                 \
+    "The estimate with its `likely_lower`, which is wrong for about delta of keys.\n\n"            \
+    "The first call after a change reads every counter."
 #define DISTINCT_DOC "How many distinct keys, with a 99% interval from `lower` to `upper`."
 #define OVERLAP_DOC "Distinct keys in each, in both and in either, and their Jaccard index."
 

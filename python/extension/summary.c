@@ -27,7 +27,7 @@ static lk_status add_rows(sketch *self, const rows *batch, size_t *done) {
 
 static lk_status ask_counts(const void *state, const void *context UNUSED, lk_keys keys,
                             void *out) {
-    return lk_summary_count_many(state, keys, out);
+    return lk_summary_count_certain(state, keys, out);
 }
 
 static const question counts = {&full_answers, ask_counts, NEEDS_COUNTS};
@@ -38,6 +38,15 @@ static PyObject *estimate(sketch *self, PyObject *key) {
 
 static PyObject *estimate_many(sketch *self, PyObject *keys) {
     return batch_ask(self, &counts, NULL, keys);
+}
+
+static lk_status ask_bounds(const void *state, const void *context UNUSED, lk_keys keys,
+                            void *out) {
+    return lk_summary_count_many(state, keys, out);
+}
+
+static PyObject *bounds(sketch *self, PyObject *key) {
+    return ask_one(self, &(question){&full_answers, ask_bounds, NEEDS_COUNTS}, NULL, key);
 }
 
 static lk_status ask_seen(const void *state, const void *context UNUSED, lk_keys keys, void *out) {
@@ -124,6 +133,7 @@ static PyMethodDef methods[] = {
     METHOD("top", top, KEYWORDS, "($self, n=10, *, doubtful=False)", TOP_DOC),
     METHOD("estimate", estimate, METH_O, "($self, key, /)", ESTIMATE_DOC),
     METHOD("estimate_many", estimate_many, METH_O, "($self, keys, /)", ESTIMATE_MANY_DOC),
+    METHOD("bounds", bounds, METH_O, "($self, key, /)", BOUNDS_DOC),
     METHOD("distinct", distinct, METH_NOARGS, "($self, /)", DISTINCT_DOC),
     METHOD("overlap", overlap, METH_O, "($self, other, /)", OVERLAP_DOC),
     CONTAINS_MANY(contains_many),

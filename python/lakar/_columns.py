@@ -59,7 +59,7 @@ def array_for(keys: Any, answers: bytearray, dtype: str) -> Any:
 
 
 def _has(module: str) -> bool:
-    return sys.modules[module] is not None if module in sys.modules else bool(find_spec(module))
+    return find_spec(module) is not None
 
 
 def _is_arrow(values: Any) -> bool:
@@ -79,8 +79,11 @@ def _from_pandas(array: Any) -> Any:
         return array.to_numpy("datetime64[s]")
     if _is_from(array, "pandas.arrays", "NumpyExtensionArray"):
         return sys.modules["numpy"].asarray(array)
-    if _is_from(array, "pandas.arrays", "IntegerArray", "FloatingArray") and _has("pyarrow"):
-        return array.__arrow_array__()
+    # Categories of objects may be of mixed types, which Arrow would refuse or convert.
+    is_coded = dtype.name == "category" and dtype.categories.dtype.name != "object"
+    is_masked = _is_from(array, "pandas.arrays", "IntegerArray", "FloatingArray")
+    if (is_coded or is_masked) and _has("pyarrow"):
+        return import_module("pyarrow").array(array)
     return array.astype(object)
 
 

@@ -27,9 +27,15 @@ static void ask_top(const lk_top *top, lk_keys keys, tally *out) {
         out[i] = (tally){bounds[i].lower, bounds[i].upper, bounds[i].lower};
 }
 
-static void ask_cms(const lk_cms *cms, lk_keys keys, tally *out) {
+static void ask_cms_upper(const lk_cms *cms, lk_keys keys, lk_cms_range *out) {
+    uint64_t uppers[BATCH_MAX];
+    lk_cms_estimate_many(cms, keys, uppers);
+    for (size_t i = 0; i < keys.count; i++) out[i] = (lk_cms_range){.upper = uppers[i]};
+}
+
+static void ask_cms(const lk_cms *cms, lk_keys keys, bool likely, tally *out) {
     lk_cms_range ranges[BATCH_MAX];
-    lk_cms_bounds_many(cms, keys, ranges);
+    (likely ? lk_cms_bounds_many : ask_cms_upper)(cms, keys, ranges);
     for (size_t i = 0; i < keys.count; i++) {
         /* The parts of a forged file may contradict each other; bounds still come in order. */
         out[i].upper = max_u64(out[i].lower, min_u64(out[i].upper, ranges[i].upper));
@@ -43,7 +49,8 @@ static bool all_exact(const tally *tallies, size_t count) {
     return true;
 }
 
-static void ask_sign(const lk_summary *summary, unsigned sign, lk_keys keys, tally *out) {
+static void ask_sign(const lk_summary *summary, unsigned sign, lk_keys keys, bool likely,
+                     tally *out) {
     void *const *states = summary->states[sign];
     tally unknown = {.upper = lk__summary_total(summary, sign)};
     for (size_t i = 0; i < keys.count; i++) out[i] = unknown;
@@ -52,7 +59,8 @@ static void ask_sign(const lk_summary *summary, unsigned sign, lk_keys keys, tal
     else if (states[PART_TOP])
         ask_top(states[PART_TOP], keys, out);
     /* Count-Min's first answer reads every counter, so it is asked only if it could help. */
-    if (states[PART_CMS] && !all_exact(out, keys.count)) ask_cms(states[PART_CMS], keys, out);
+    if (states[PART_CMS] && !all_exact(out, keys.count))
+        ask_cms(states[PART_CMS], keys, likely, out);
 }
 
 static estimate net_of(const lk_summary *summary, tally positive, tally negative) {
@@ -75,10 +83,12 @@ static void ask_filters(const lk_summary *summary, lk_keys keys, bool *out) {
     for (size_t i = 0; bloom && cuckoo && i < keys.count; i++) out[i] &= also[i];
 }
 
-static void ask_parts(const lk_summary *summary, lk_keys keys, tally tallies[SIGNS][BATCH_MAX]) {
+static void ask_parts(const lk_summary *summary, lk_keys keys, bool likely,
+                      tally tallies[SIGNS][BATCH_MAX]) {
     uint64_t hashes[BATCH_MAX];
     keys = batch_at(keys, NULL, 0, summary->options.seed, hashes).keys;
-    for (unsigned sign = 0; sign < SIGNS; sign++) ask_sign(summary, sign, keys, tallies[sign]);
+    for (unsigned sign = 0; sign < SIGNS; sign++)
+        ask_sign(summary, sign, keys, likely, tallies[sign]);
     if (!(summary->parts & FILTER_PARTS)) return;
     bool seen[BATCH_MAX];
     ask_filters(summary, keys, seen);
@@ -89,7 +99,7 @@ static void ask_parts(const lk_summary *summary, lk_keys keys, tally tallies[SIG
 
 void lk__summary_estimate(const lk_summary *summary, lk_keys keys, estimate *out) {
     tally tallies[SIGNS][BATCH_MAX];
-    ask_parts(summary, keys, tallies);
+    ask_parts(summary, keys, true, tallies);
     for (size_t i = 0; i < keys.count; i++)
         out[i] = net_of(summary, tallies[POSITIVE][i], tallies[NEGATIVE][i]);
 }
@@ -108,16 +118,26 @@ static void answer_key(const lk_summary *summary, tally positive, tally negative
     out->has_likely_lower = summary->parts & LK_CMS;
 }
 
-lk_status lk_summary_count_many(const lk_summary *summary, lk_keys keys, lk_answer *out) {
+static lk_status count_keys(const lk_summary *summary, lk_keys keys, bool likely, lk_answer *out) {
     if (!(summary->parts & SUMMING_PARTS)) return LK_EMISSING;
     tally tallies[SIGNS][BATCH_MAX];
     for (size_t start = 0; start < keys.count; start += BATCH_MAX) {
         size_t count = min_u64(BATCH_MAX, keys.count - start);
-        ask_parts(summary, keys_slice(keys, start, count), tallies);
-        for (size_t i = 0; i < count; i++)
+        ask_parts(summary, keys_slice(keys, start, count), likely, tallies);
+        for (size_t i = 0; i < count; i++) {
             answer_key(summary, tallies[POSITIVE][i], tallies[NEGATIVE][i], &out[start + i]);
+            out[start + i].has_likely_lower &= likely;
+        }
     }
     return LK_OK;
+}
+
+lk_status lk_summary_count_many(const lk_summary *summary, lk_keys keys, lk_answer *out) {
+    return count_keys(summary, keys, true, out);
+}
+
+lk_status lk_summary_count_certain(const lk_summary *summary, lk_keys keys, lk_answer *out) {
+    return count_keys(summary, keys, false, out);
 }
 
 lk_status lk_summary_count(const lk_summary *summary, const void *key, size_t size,

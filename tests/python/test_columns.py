@@ -4,6 +4,7 @@ import array
 import subprocess
 import sys
 from collections import Counter
+from pathlib import Path
 
 import lakar
 import numpy as np
@@ -128,11 +129,15 @@ def test_pandas_odd_ones():
     check(pd.RangeIndex(3), [0, 1, 2])
 
 
-def test_pandas_without_pyarrow():
+def test_pandas_without_pyarrow(tmp_path):
+    installed = Path(pd.__file__).parents[1]
+    for package in installed.iterdir():
+        if package.name not in ("lakar", "pyarrow"):
+            (tmp_path / package.name).symlink_to(package)
+    (tmp_path / "lakar").symlink_to(lakar.__path__[0])
     script = """
-import sys
-sys.modules["pyarrow"] = None
-import pandas as pd, lakar
+import importlib.util, pandas as pd, lakar
+assert not importlib.util.find_spec("pyarrow")
 timeline = lakar.Timeline("1h")
 times = pd.Series(pd.to_datetime([0, 0, 0], utc=True))
 for dtype in ["object", "str", "string", "category", "Int64"]:
@@ -140,7 +145,7 @@ for dtype in ["object", "str", "string", "category", "Int64"]:
     timeline.update(keys, times, pd.Series([1.5, 9, None], dtype="Float64"))
 print(timeline.top(), timeline.skipped)
 """
-    output = subprocess.check_output([sys.executable, "-c", script], text=True)
+    output = subprocess.check_output([sys.executable, "-S", "-c", script], cwd=tmp_path, text=True)
     assert output == "[('7', 7.5)] 5\n"
 
 

@@ -39,6 +39,8 @@ def test_a_summary_gives_the_same_answers_in_both(command, writer):
     assert [(row["key"], *bounds(row)) for row in rows] == [
         (key, count, count.lower, count.upper) for key, count in loaded.top(50)
     ]
+    (row,) = command("count", "--json", "-e", KEYS[1], "a.lk")
+    assert row["likely_lower"] == loaded.bounds(KEYS[1]).likely_lower
     for question, answer in [
         (["count", "-e", KEYS[0]], loaded.estimate(KEYS[0])),
         (["distinct"], loaded.distinct()),

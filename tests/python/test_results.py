@@ -46,6 +46,15 @@ def test_estimates_show_their_bounds_and_act_as_numbers():
     assert f"{count:,}".startswith("1,")
 
 
+def test_only_bounds_works_out_a_likely_lower_bound():
+    summary = lakar.Summary("cms", width=50)
+    summary.update({"heavy": 1000, **dict.fromkeys(range(500), 1)})
+    quick, full = summary.estimate("heavy"), summary.bounds("heavy")
+    assert (quick.lower, quick.upper) == (full.lower, full.upper)
+    assert quick.likely_lower == 0
+    assert 950 < full.likely_lower <= 1000
+
+
 def test_bounds_survive_copies_and_pickles():
     whole, decimal = crowded_summary(1), crowded_summary(Decimal("0.001"))
     figures = [whole.top(), decimal.top(), whole.overlap(whole), lakar.CountMin().estimate(1)]
