@@ -23,14 +23,15 @@ static bool add_keys(void *context, const record_batch *batch, failure *why) {
 }
 
 /* The first block is the whole records within `cut` bytes. False if the text is refused. */
-static bool read_text(const query *wanted, lk_key text, size_t cut, reading *total) {
+static bool read_text(const query *wanted, reader *parser, lk_key text, size_t cut,
+                      reading *total) {
     sample start;
     layout plan;
     name_list names = {0};
     failure why;
-    reader *parser = reader_new(wanted);
+
     sample_take(&start, text, true);
-    bool ok = parser && layout_plan(&plan, wanted, &start, &names, &why);
+    bool ok = layout_plan(&plan, wanted, &start, &names, &why);
     if (ok) text = span(begin_of(text) + plan.preamble, end_of(text));
     for (int part = 0; ok && part < 2; part++) {
         lk_key block = text;
@@ -47,31 +48,38 @@ static bool read_text(const query *wanted, lk_key text, size_t cut, reading *tot
         text = span(end_of(block), end_of(text));
     }
     names_free(&names);
-    reader_free(parser);
+
     return ok;
 }
 
-static void read_both_ways(const selection *options, lk_key text, size_t cut) {
+/* Kept from one input to the next: making a reader takes longer than a short input does. */
+typedef struct {
     query wanted;
+    reader *portable, *native;
+} prepared;
+
+static void read_both_ways(prepared *with, const selection *options, lk_key text, size_t cut) {
     failure why;
-    if (!query_compile(&wanted, options, &why)) abort();
+    if (!with->portable && !query_compile(&with->wanted, options, &why)) abort();
     reading whole = {0}, parts = {0};
     lk_use_kernel("portable");
-    bool accepted = read_text(&wanted, text, 0, &whole);
+    if (!with->portable) with->portable = reader_new(&with->wanted);
+    bool accepted = read_text(&with->wanted, with->portable, text, 0, &whole);
     lk_use_kernel("avx2");
-    if (read_text(&wanted, text, cut, &parts) != accepted) abort();
+    if (!with->native) with->native = reader_new(&with->wanted);
+    if (read_text(&with->wanted, with->native, text, cut, &parts) != accepted) abort();
     if (accepted && memcmp(&whole, &parts, sizeof whole) != 0) abort();
-    query_free(&wanted);
 }
 
-static int fuzz_records(const selection *choices, size_t count, const uint8_t *data, size_t size) {
+static int fuzz_records(prepared *with, const selection *choices, size_t count, const uint8_t *data,
+                        size_t size) {
     char *text = malloc(size + TEXT_PADDING);
     if (!text) return 0;
     memcpy(text, data, size);
     /* Real padding is whatever follows in the file, so nothing may depend on it. */
     for (size_t i = 0; i < TEXT_PADDING; i++) text[size + i] = "\" ,\n\\]}:"[(size + i) % 8];
     for (size_t i = 0; i < count; i++)
-        read_both_ways(&choices[i], (lk_key){text, size}, (size_t)lk_hash(data, size, i));
+        read_both_ways(&with[i], &choices[i], (lk_key){text, size}, (size_t)lk_hash(data, size, i));
     free(text);
     return 0;
 }
@@ -79,8 +87,9 @@ static int fuzz_records(const selection *choices, size_t count, const uint8_t *d
 /* Defines a fuzzer that reads each input with each of these selections. */
 #define FUZZ_SELECTIONS(...)                                                                       \
     int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {                                 \
-        const selection choices[] = {__VA_ARGS__};                                                 \
-        return fuzz_records(choices, sizeof choices / sizeof *choices, data, size);                \
+        static const selection choices[] = {__VA_ARGS__};                                          \
+        static prepared with[sizeof choices / sizeof *choices];                                    \
+        return fuzz_records(with, choices, sizeof choices / sizeof *choices, data, size);          \
     }
 
 #endif
