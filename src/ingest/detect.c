@@ -64,10 +64,6 @@ static const format *format_of(const table *found) {
     return found->dialect.delimiter == '\t' ? &tsv_format : &csv_format;
 }
 
-static bool is_even(const table *found) {
-    return found->cell_count > 1 && 2 * found->even_rows > found->rows;
-}
-
 /* With -d and numbers, quotes are honoured wherever the text looks as if they were meant. */
 static bool is_quoted_table(const table *found) {
     char delimiter = found->dialect.delimiter;
@@ -80,7 +76,7 @@ static bool table_for_numbers(const query *wanted, const sample *start, const fo
                               failure *why) {
     table found = find_table(wanted, start);
     char delimiter = found.dialect.delimiter;
-    bool headed = is_even(&found) && table_has_header(&found, wanted);
+    bool headed = table_is_even(&found) && table_has_header(&found, wanted);
     if (wanted->delimiter) {
         if ((headed && strchr(",;\t|", delimiter)) || is_quoted_table(&found))
             *chosen = format_of(&found);
@@ -90,7 +86,7 @@ static bool table_for_numbers(const query *wanted, const sample *start, const fo
         *chosen = format_of(&found);
         return true;
     }
-    bool doubtful = is_even(&found) && found.wordy && found.rows > 1 &&
+    bool doubtful = table_is_even(&found) && found.wordy && found.rows > 1 &&
                     found.even_rows == found.rows && found.header.data == start->lines[0].data &&
                     (delimiter == ',' || delimiter == ';') &&
                     !memchr(found.header.data, ' ', found.header.size);
@@ -130,7 +126,8 @@ static bool detect_by_votes(layout *plan, const sample *start, name_list *names,
     table found = find_table(wanted, start);
     if (found.has_names) return open_as(format_of(&found), plan, start, names, why);
     if (!try_candidates(list, count, 1, plan, start, names, &covered, why)) return false;
-    if (is_even(&found) && (count == 0 || list[0].votes < majority)) likeliest = format_of(&found);
+    if (table_is_even(&found) && (count == 0 || list[0].votes < majority))
+        likeliest = format_of(&found);
     return covered || open_as(likeliest, plan, start, names, why);
 }
 

@@ -172,7 +172,13 @@ static verdict judge(reader *self, size_t row) {
                 EXCERPT(name_of(self, lacking)));
 }
 
+/* May write as far as the arena's padding. */
 static char *append_escaped(char *out, lk_key value) {
+    if (value.size <= STRIDE &&
+        !((byte_mask(value.data, '\t') | byte_mask(value.data, '\\')) & within(value.size))) {
+        memcpy(out, value.data, STRIDE);
+        return out + value.size;
+    }
     for (const char *at = begin_of(value), *end = end_of(value);; at++) {
         const char *stop = find_either(at, end, '\t', '\\');
         out = mempcpy(out, at, (size_t)(stop - at));

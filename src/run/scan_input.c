@@ -29,6 +29,12 @@ static bool may_be_lone_header(const query *wanted, const sample *start) {
            (find_either(begin, end, ',', ';') < end || find_byte(begin, end, '\t') < end);
 }
 
+static void skip_preamble(scan_input *in, lk_key text) {
+    in->preamble_lines +=
+        count_lines((lk_key){text.data, in->plan.preamble}, in->plan.dialect.newline);
+    source_skip(&in->source, in->plan.preamble);
+}
+
 static flow make_plan(scan_input *in, const query *wanted, bool eager, failure *why) {
     lk_key text;
     flow state = source_sample(&in->source, &text, why);
@@ -42,12 +48,15 @@ static flow make_plan(scan_input *in, const query *wanted, bool eager, failure *
     if (!layout_plan(&in->plan, wanted, &start, &in->names, why))
         return early && start.count < LINES_TO_GIVE_UP_AT ? state : FLOW_FAILED;
 
+    if (start.count == 0 && in->plan.preamble > 0 && state == FLOW_OK) {
+        skip_preamble(in, text);
+        return FLOW_IDLE; /* blank so far: sample again */
+    }
     lk_key records = span(begin_of(text) + in->plan.preamble, end_of(text));
     in->head_hash = XXH3_64bits(records.data, records.size < HEAD_SIZE ? records.size : HEAD_SIZE);
     if (in->repeat && in->head_hash != in->repeat->head_hash)
         return flow_failed(why, CHANGED_MESSAGE);
-    in->preamble_lines = count_lines((lk_key){text.data, in->plan.preamble}, start.newline);
-    source_skip(&in->source, in->plan.preamble);
+    skip_preamble(in, text);
     in->planned = true;
     return FLOW_OK;
 }

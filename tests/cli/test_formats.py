@@ -219,6 +219,18 @@ def test_json_may_nest_up_to_the_limit(counts):
     }
 
 
+def test_blank_lines_and_long_records_do_not_hide_the_format(lakar):
+    text = "\n" * 200_000 + json.dumps({"pad": "x" * 200_000, "k": "v"}) + "\n{}\n"
+    result = lakar("top", "-f", "k", stdin=text)
+    assert result.rows == [(1, "v")]
+    assert "200002" in result.err.replace(",", "")
+
+
+def test_a_few_commas_make_no_table(counts):
+    text = "a b\n" * 10 + "a b,words\na b,1\na b,2\n"
+    assert counts(text, "-f", 1) == {"a": 13}
+
+
 def test_a_forced_format_outvotes_the_first_lines(lakar, counts):
     text = "starting up\n" * 200 + '{"k":"v"}\n'
     assert counts(text, "--format", "json", "-f", "k") == {"v": 1}
@@ -364,6 +376,23 @@ def test_peek_shows_format_fields_and_keys(lakar):
     assert (seen["records"], seen["filtered"]) == (2, 1)
     (plain,) = lakar.json("peek", stdin="a b\n")
     assert [field["name"] for field in plain["fields"]] == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        access(),
+        '{"@timestamp":"2015-05-17T10:05:03Z"}\n',
+        "ts=1431857103 k=v\n",
+        "Date,Time,k\n2015-05-17,10:05:03,v\n",
+        "#Fields: date time\n2015-05-17 10:05:03\n",
+        "<34>1 2015-05-17T12:05:03+02:00 box app - - - text\n",
+        "[2015-05-17 10:05:03,918] WARN text\n",
+    ],
+)
+def test_each_format_knows_its_time(lakar, text):
+    (seen,) = lakar.json("peek", "--tz", "UTC", stdin=text)
+    assert [key["time"] for key in seen["keys"]] == ["2015-05-17T10:05:03Z"]
 
 
 def test_peek_lists_the_fields_even_when_one_is_misspelt(lakar):

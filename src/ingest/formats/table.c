@@ -107,6 +107,7 @@ static bool heads_groups(const row_shape *row, dialect dialect) {
 static size_t find_header(const survey *seen, const query *wanted) {
     size_t width = usual_width(seen), first = 0;
     while (first + 1 < seen->count && seen->rows[first].width < width) first++;
+    if (first > TITLE_LIMIT) first = 0;
     if (has_names(seen->rows[first].text, seen->dialect, wanted)) return first;
     /* Notes as wide as the table end at an empty row; a header may be narrower than its rows. */
     for (size_t i = 0; i < seen->count && i < TITLE_LIMIT; i++) {
@@ -135,6 +136,7 @@ static table read_as(const query *wanted, const sample *start, dialect dialect) 
         found.misquoted |= row->cells.misquoted;
         found.has_quotes |= memchr(row->text.data, '"', row->text.size) != NULL;
     }
+    found.titles = (size_t)(header - seen.rows);
     found.header = header->text;
     found.cell_count = header->cells.count;
     found.has_names = has_names(header->text, dialect, wanted);
@@ -189,6 +191,6 @@ bool table_has_header(const table *found, const query *wanted) {
     if (fields_have_names(&wanted->fields)) return true;
     if (wanted->format || wanted->fields.count == 0) return found->wordy;
     /* With -d and numbers, as with cut, a line is a record unless there is no doubt. */
-    return found->wordy && found->over_numbers && found->cell_count > 1 &&
+    return found->wordy && found->over_numbers && table_is_even(found) &&
            (!wanted->delimiter || found->rows > TELLING_ROWS);
 }

@@ -8,6 +8,7 @@ typedef struct {
     dialect dialect;
     lk_key header;     /* the first row below any titles; it may yet turn out to be data */
     size_t cell_count; /* in that row */
+    size_t titles;     /* rows above it */
     size_t rows;       /* from there on, in the sample */
     size_t even_rows;  /* those with as many cells */
     bool has_names;    /* the header has every name that the query asks for */
@@ -18,6 +19,12 @@ typedef struct {
 
 /* The likeliest reading, however unlikely. */
 table find_table(const query *wanted, const sample *start);
+
+/* Whether it looks like a table, and not like text with a delimiter here and there. */
+static inline bool table_is_even(const table *found) {
+    return found->cell_count > 1 && found->titles < found->rows &&
+           4 * found->even_rows >= 3 * found->rows;
+}
 
 /* Whether the first row names the columns: the query says so, or the rows show it. */
 bool table_has_header(const table *found, const query *wanted);
