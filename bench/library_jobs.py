@@ -11,6 +11,7 @@ from harness import disagree, figure
 from library_driver import Ids, Sketch, Style
 from numpy.typing import NDArray
 
+PER_KEY = "lakar, per key"
 QUERIES = 1 << 20
 # Cuckoo peers round their slots up to a power of two, and refuse keys at about 95% of them.
 CUCKOO_LOAD = 0.9
@@ -26,7 +27,7 @@ class Job:
     depth: int = 0
     fp_rate: float = 0
     universe: int = 0  # keys are drawn from this many, Zipf 1.0; or 0 for all distinct
-    without: tuple[str, ...] = ()  # peers that would take minutes, and are not the fastest
+    without: tuple[str, ...] = ()  # contenders that would take long, and are not the fastest
 
     @property
     def name(self) -> str:
@@ -139,9 +140,9 @@ def sized_jobs(style: Style, shift: int) -> list[Job]:
         Job("cms", "2,718,282 x 5 (109 MB)", style, 2 * some, 2_718_282, 5, universe=zipf),
         Job("hll", "precision 16", style, 2 * some, 16),
     ]
-    for keys, without in ((some // 4, ()), (many * 3 // 2, ("libbloom",))):
+    for keys, without in ((some // 4, ()), (many * 3 // 2, (PER_KEY, "libbloom", "fastbloom"))):
         jobs.append(Job("bloom", f"{keys:,} keys", style, keys, keys, 0, 0.01, without=without))
-    for slots, without in ((some // 4, ()), (many, ("atomic-cuckoo-filter",))):
+    for slots, without in ((some // 4, ()), (many, (PER_KEY, "atomic-cuckoo-filter"))):
         keys = int(slots * CUCKOO_LOAD)
         # The rate of 8-bit fingerprints, which is all that `cuckoofilter` has.
         jobs.append(Job("cuckoo", f"{keys:,} keys", style, keys, keys, 0, 1 / 32, without=without))

@@ -33,7 +33,8 @@ typedef struct {
     lk_interval a, b, both, either, jaccard;
 } lk_overlap;
 
-/* How two sets of keys overlap. LK_ESEED, LK_ENOMEM. */
+/* How two sets of keys overlap: exactly if both sketches are exact, else at the lower precision.
+ * Two empty sets have a Jaccard index of 1. LK_ESEED, LK_ENOMEM. */
 lk_status lk_hll_overlap(const lk_hll *a, const lk_hll *b, lk_overlap *out);
 
 typedef struct {
