@@ -34,7 +34,8 @@ lk_status lk_cuckoo_remove(lk_cuckoo *cuckoo, const void *key, size_t size);
 lk_status lk_cuckoo_remove_int(lk_cuckoo *cuckoo, uint64_t key);
 lk_status lk_cuckoo_remove_many(lk_cuckoo *cuckoo, lk_keys keys, size_t *removed);
 
-/* Reinserts the entries of `from`, all or none, so every shard must be sized for the union.
+/* Reinserts the entries of `from`, all or none, so every shard must be sized for the union. It
+ * works on a copy, and so takes twice the memory for a moment.
  * LK_EFULL, with the entries that did not fit in why->detail; LK_ESEED, LK_EGEOMETRY, LK_ENOMEM. */
 lk_status lk_cuckoo_merge(lk_cuckoo *into, const lk_cuckoo *from, lk_error *why);
 

@@ -221,9 +221,11 @@ lk_cuckoo_info lk_cuckoo_describe(const lk_cuckoo *cuckoo) {
                            .fingerprint_bits = shape.fingerprint_bits};
     info.current_fp_rate =
         rate_at((double)info.entries / (double)info.slots, info.fingerprint_bits);
-    cuckoo_place cursor = {0};
-    for (cuckoo_entry entry; next_entry(cuckoo, &cursor, &entry);)
-        info.saturated += is_saturated(cuckoo->table, entry.slot);
+    for (uint64_t bucket = 0; bucket < shape.buckets; bucket++)
+        for (unsigned i = 0; i < BUCKET_SLOTS; i++)
+            info.saturated += is_saturated(cuckoo->table, get_slot(cuckoo->table, bucket, i));
+    for (unsigned i = 0; i < cuckoo->stashed; i++)
+        info.saturated += is_saturated(cuckoo->table, cuckoo->stash[i].slot);
     return info;
 }
 

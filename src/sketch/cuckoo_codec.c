@@ -12,6 +12,15 @@ static void write_entry(writer *out, cuckoo_shape shape, uint64_t bucket, uint64
     write_bytes(out, &slot, shape.slot_bytes);
 }
 
+static void write_list(const lk_cuckoo *cuckoo, writer *out) {
+    uint64_t last = 0;
+    for (uint64_t bucket = 0; bucket < cuckoo->shape.buckets; bucket++) {
+        unsigned used = slots_used(heads_of(cuckoo->table, bucket));
+        for (unsigned i = 0; i < used; i++, last = bucket)
+            write_entry(out, cuckoo->shape, bucket - last, get_slot(cuckoo->table, bucket, i));
+    }
+}
+
 lk_status lk__cuckoo_encode(const void *state, writer *out) {
     const lk_cuckoo *cuckoo = state;
     cuckoo_shape shape = cuckoo->shape;
@@ -21,15 +30,10 @@ lk_status lk__cuckoo_encode(const void *state, writer *out) {
     write_u8(out, (uint8_t)shape.fingerprint_bits);
     write_u8(out, (uint8_t)shape.slot_bytes);
     write_varint(out, in_table);
-    if (is_sparse(shape, in_table)) {
-        cuckoo_place cursor = {0};
-        cuckoo_entry entry;
-        for (uint64_t last = 0; in_table-- && next_entry(cuckoo, &cursor, &entry);
-             last = entry.bucket)
-            write_entry(out, shape, entry.bucket - last, entry.slot);
-    } else {
+    if (is_sparse(shape, in_table))
+        write_list(cuckoo, out);
+    else
         write_bytes(out, cuckoo->table.bytes, cuckoo_table_bytes(shape));
-    }
     write_u8(out, (uint8_t)cuckoo->stashed);
     for (unsigned i = 0; i < cuckoo->stashed; i++)
         write_entry(out, shape, cuckoo->stash[i].bucket, cuckoo->stash[i].slot);
@@ -67,7 +71,8 @@ static bool read_table(lk_cuckoo *cuckoo, uint64_t count, reader *in) {
         unsigned used = slots_used(heads_of(table, bucket));
         for (unsigned i = 0; i < BUCKET_SLOTS; i++) {
             uint64_t slot = get_slot(table, bucket, i);
-            malformed |= i < used ? (slot & head_mask(table)) == 0 : slot != 0;
+            bool is_used = i < used;
+            malformed |= (is_used != ((slot & head_mask(table)) != 0)) | (is_used != (slot != 0));
         }
         count -= used;
     }

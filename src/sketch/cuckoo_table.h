@@ -183,18 +183,30 @@ typedef struct {
 
 #define IN_STASH UINT64_MAX
 
-/* Visits the table in order, then the stash. Start from a zeroed cursor. */
-static inline bool next_entry(const lk_cuckoo *cuckoo, cuckoo_place *cursor, cuckoo_entry *out) {
+typedef struct {
+    cuckoo_entry entry;
+    cuckoo_place place;
+} listed_entry;
+
+enum { LISTED_AT_ONCE = 64 };
+
+/* Lists the table in order, then the stash. Start with a cursor of 0; returns 0 at the end. */
+static inline unsigned list_entries(const lk_cuckoo *cuckoo, uint64_t *cursor,
+                                    listed_entry out[LISTED_AT_ONCE]) {
     cuckoo_table table = cuckoo->table;
-    for (; cursor->bucket < table.buckets; cursor->bucket++, cursor->index = 0) {
-        if (cursor->index >= slots_used(heads_of(table, cursor->bucket))) continue;
-        *out = (cuckoo_entry){cursor->bucket, get_slot(table, cursor->bucket, cursor->index++)};
-        return true;
+    uint64_t bucket = *cursor;
+    unsigned count = 0;
+    for (; bucket < table.buckets && count + BUCKET_SLOTS <= LISTED_AT_ONCE; bucket++) {
+        /* Empty slots are copied too, and then overwritten: that is quicker than a branch. */
+        for (unsigned i = 0; i < BUCKET_SLOTS; i++)
+            out[count + i] = (listed_entry){{bucket, get_slot(table, bucket, i)}, {bucket, i}};
+        count += slots_used(heads_of(table, bucket));
     }
-    cursor->bucket = IN_STASH;
-    if (cursor->index == cuckoo->stashed) return false;
-    *out = cuckoo->stash[cursor->index++];
-    return true;
+    if (count == 0 && bucket++ == table.buckets)
+        for (; count < cuckoo->stashed; count++)
+            out[count] = (listed_entry){cuckoo->stash[count], {IN_STASH, count}};
+    *cursor = bucket;
+    return count;
 }
 
 /* An empty filter. LK_ENOMEM. */

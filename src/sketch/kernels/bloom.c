@@ -82,7 +82,8 @@ ALWAYS_INLINE void run_with(const lk_bloom *bloom, unsigned per_key, lk_keys key
                             bool *out) {
     probe probes[PIPELINE_DEPTH * BLOOM_MAX_BLOCKS_PER_KEY];
     job work = {bloom->table, bloom->shape.blocks, per_key, probes, out};
-    run_pipeline(keys, bloom->seed, (pipeline_steps){&work, locate, apply});
+    run_pipeline(keys, bloom->seed,
+                 (pipeline_steps){&work, locate, apply, bloom_table_bytes(bloom->shape)});
 }
 
 /* A loop for each number of blocks. */

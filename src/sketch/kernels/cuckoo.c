@@ -79,7 +79,7 @@ ALWAYS_INLINE size_t run_many(job work, lk_keys keys, apply_fn *apply) {
     work.table = work.cuckoo->table;
     work.positions = positions;
     uint64_t seed = work.cuckoo->seed;
-    pipeline_steps steps = {&work, locate, apply};
+    pipeline_steps steps = {&work, locate, apply, cuckoo_table_bytes(work.cuckoo->shape)};
     if (work.table.slot_bytes != HEAD_BYTES) return run_pipeline(keys, seed, steps);
     work.table = as_narrow(work.table);
     return run_pipeline(keys, seed, steps);
@@ -119,65 +119,62 @@ static size_t remove_many(lk_cuckoo *cuckoo, lk_keys keys, lk_status *status) {
     return run_many((job){.cuckoo = cuckoo, .status = status}, keys, remove_key);
 }
 
+/* Reads on through a filter's entries. Start with `source` set and the rest zero. */
 typedef struct {
-    cuckoo_place place;
-    uint64_t slot;
-    lk_cuckoo_position position;
-} located_entry;
+    const lk_cuckoo *source;
+    uint64_t cursor;
+    unsigned count;
+    listed_entry listed[LISTED_AT_ONCE];
+    lk_cuckoo_position positions[LISTED_AT_ONCE];
+} entry_walk;
 
-/* Reads on through `source`, and asks for each entry's buckets in `target`. Returns how many. */
-static unsigned gather(const lk_cuckoo *source, cuckoo_place *cursor, cuckoo_table target,
-                       located_entry out[PIPELINE_DEPTH]) {
-    unsigned count = 0;
-    cuckoo_place at = *cursor;
-    for (cuckoo_entry entry; count < PIPELINE_DEPTH && next_entry(source, &at, &entry); count++) {
-        out[count] = (located_entry){
-            {at.bucket, at.index - 1}, entry.slot, position_of_entry(target, entry)};
-        __builtin_prefetch(prefetch_rest(target, &out[count].position));
+/* Takes the next entries, and prefetches their buckets in `target`. False at the end. */
+static bool walk_on(entry_walk *walk, cuckoo_table target) {
+    unsigned count = walk->count = list_entries(walk->source, &walk->cursor, walk->listed);
+    for (unsigned i = 0; i < count; i++) {
+        lk_cuckoo_position position = position_of_entry(target, walk->listed[i].entry);
+        __builtin_prefetch(prefetch_rest(target, &position));
+        walk->positions[i] = position;
     }
-    *cursor = at;
-    return count;
+    return count > 0;
 }
 
 static uint64_t insert_all(lk_cuckoo *into, const lk_cuckoo *from) {
     cuckoo_table table = into->table;
-    cuckoo_place cursor = {0};
-    located_entry entries[PIPELINE_DEPTH];
     uint64_t refused = 0;
     /* After one refusal the merge is lost, and the count is not worth a long search per entry. */
-    for (unsigned count; (count = gather(from, &cursor, table, entries));)
-        for (const located_entry *entry = entries; entry < entries + count; entry++)
-            refused += !insert(into, table, &entry->position, entry->slot, refused == 0);
+    for (entry_walk walk = {.source = from}; walk_on(&walk, table);)
+        for (unsigned i = 0; i < walk.count; i++)
+            refused +=
+                !insert(into, table, &walk.positions[i], walk.listed[i].entry.slot, refused == 0);
     return refused;
 }
 
 static lk_status take_all(lk_cuckoo *from, const lk_cuckoo *part) {
     cuckoo_table table = from->table;
-    cuckoo_place cursor = {0};
-    located_entry entries[PIPELINE_DEPTH];
     lk_status status = LK_OK;
-    for (unsigned count; !status && (count = gather(part, &cursor, table, entries));)
-        for (const located_entry *entry = entries; !status && entry < entries + count; entry++)
-            status = take(from, table, &entry->position, entry->slot);
+    for (entry_walk walk = {.source = part}; !status && walk_on(&walk, table);)
+        for (unsigned i = 0; !status && i < walk.count; i++)
+            status = take(from, table, &walk.positions[i], walk.listed[i].entry.slot);
     return status;
 }
 
-/* Searched from the same bucket, two entries for the same keys cannot both be found. */
+/* Searched from the lower bucket, two entries for the same keys cannot both be found. */
+ALWAYS_INLINE bool is_found(const lk_cuckoo *cuckoo, const lk_cuckoo_position *position,
+                            cuckoo_place place) {
+    unsigned matches = matching_heads(cuckoo->table, position);
+    if (place.bucket != IN_STASH && !(matches & (matches - 1))) return true;
+    cuckoo_entry entry = {lower_bucket(position), position->fingerprint};
+    lk_cuckoo_position from_lower = position_of_entry(cuckoo->table, entry);
+    cuckoo_place found;
+    return find(cuckoo, cuckoo->table, &from_lower, &found) && found.bucket == place.bucket &&
+           found.index == place.index;
+}
+
 static bool finds_every_entry(const lk_cuckoo *cuckoo) {
-    cuckoo_table table = cuckoo->table;
-    cuckoo_place cursor = {0}, found;
-    located_entry entries[PIPELINE_DEPTH];
-    for (unsigned count; (count = gather(cuckoo, &cursor, table, entries));) {
-        for (const located_entry *entry = entries; entry < entries + count; entry++) {
-            const uint64_t *buckets = entry->position.buckets;
-            lk_cuckoo_position ordered = {
-                {buckets[buckets[1] < buckets[0]], buckets[buckets[1] >= buckets[0]]},
-                entry->position.fingerprint};
-            if (!find(cuckoo, table, &ordered, &found)) return false;
-            if (found.bucket != entry->place.bucket || found.index != entry->place.index)
-                return false;
-        }
-    }
+    for (entry_walk walk = {.source = cuckoo}; walk_on(&walk, cuckoo->table);)
+        for (unsigned i = 0; i < walk.count; i++)
+            if (!is_found(cuckoo, &walk.positions[i], walk.listed[i].place)) return false;
     return true;
 }
 

@@ -2,8 +2,9 @@
  * `locate` works out where it goes, and `apply` uses that memory once it has been prefetched. Keys
  * are applied in their order, so the result is that of single calls.
  *
- * Beyond the cache, a prefetch takes about as long as hashing a text key. So half of a round's
- * prefetches are left to the loop that hashes the next, and memory is kept busy throughout. */
+ * Text keys take about as long to hash as a cache miss does, so a round's prefetches are left to
+ * the loop that hashes the next, and the two overlap. Beyond the cache half are issued at once,
+ * which keeps memory busy in both loops. */
 #ifndef LAKAR_SKETCH_KERNELS_PIPELINE_H
 #define LAKAR_SKETCH_KERNELS_PIPELINE_H
 
@@ -13,6 +14,9 @@
 
 /* As many keys as are hashed at once. */
 enum { PIPELINE_DEPTH = 64 };
+
+/* The share of the last-level cache that one thread can count on. */
+enum { CACHE_BYTES = 8 << 20 };
 
 /* `lane` is below PIPELINE_DEPTH, and tells the job where to keep what it needs between the steps.
  * `locate` returns an address to prefetch, and itself prefetches any others. `index` is the key's,
@@ -24,6 +28,7 @@ typedef struct {
     void *job;
     locate_fn *locate;
     apply_fn *apply;
+    size_t table_bytes;
 } pipeline_steps;
 
 /* What a round of text keys shares with the hashing that follows it. */
@@ -41,7 +46,8 @@ ALWAYS_INLINE size_t run_round(pipeline_steps steps, size_t index, const uint64_
         uint64_t hash = hashes[lane];
         if (!steps.apply(steps.job, lane, index + lane)) return lane;
         const void *address = steps.locate(steps.job, lane, hash);
-        if (!to_hashing || lane % 2 == 0) __builtin_prefetch(address);
+        if (!to_hashing || (lane % 2 == 0 && steps.table_bytes > CACHE_BYTES))
+            __builtin_prefetch(address);
         if (!to_hashing) continue;
         to_hashing->addresses[lane] = address;
         /* Keys are hashed in order of size, which the CPU's own prefetcher cannot follow. */
@@ -62,6 +68,7 @@ ALWAYS_INLINE const uint64_t *hashes_of(const lk_keys *keys, size_t start, size_
 
 /* Returns how many keys were applied. */
 ALWAYS_INLINE size_t run_pipeline(lk_keys keys, uint64_t seed, pipeline_steps steps) {
+    if (!keys.count) return 0;
     uint64_t scratch[PIPELINE_DEPTH];
     const void *deferred[PIPELINE_DEPTH];
     size_t start = min_u64(keys.count, PIPELINE_DEPTH), applied = 0;

@@ -130,6 +130,7 @@ static void check_batches(const filter_kind *kind, double rate, lk_keys keys,
     const char *kernels[] = {"portable", "avx2"};
     for (size_t k = 0; k < COUNT_OF(kernels) && lk_use_kernel(kernels[k]) == LK_OK; k++) {
         void *batched = filter_of(kind, members * 3 / 4, rate, 0);
+        kind->add_many(batched, lk_byte_keys(NULL, 0));
         uint64_t random = k + (uint64_t)(1 / rate);
         for (size_t start = 0, size; start < members; start += size) {
             size = next_random(&random) % (next_random(&random) % 2 ? 70 : 700);
