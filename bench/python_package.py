@@ -19,6 +19,7 @@ import HLL
 import lakar
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import rbloom
 import scf
 from harness import (
@@ -59,9 +60,10 @@ class Job:
 
 
 def zipf_paths(count: int) -> pa.Array:
-    ranks = (1e8 ** np.random.default_rng(1).random(count)).astype(int).tolist()
-    sections = ["/p", "/blog/post", "/api/v2/users", "/static/images/products/large"]
-    return pa.array(f"{sections[rank % 4]}/{rank * 2654435761 % 2**32:x}" for rank in ranks)
+    ranks = (1e8 ** np.random.default_rng(1).random(count)).astype(np.int64)
+    sections = pa.array(["/p", "/blog/post", "/api/v2/users", "/static/images/products/large"])
+    names = pa.array(ranks * 2654435761 % 2**32).cast(pa.string())
+    return pc.binary_join_element_wise(sections.take(ranks % 4), names, "/")
 
 
 def jobs(truth: Counter[str]) -> list[Job]:
@@ -188,7 +190,7 @@ def main() -> None:
     for job in jobs(truth):
         if is_selected(f"Python {job.name}", options.names):
             keys = column if job.repeats else column.unique()
-            rows += rows_for(job, keys, probes, 1 if options.quick else 5)
+            rows += rows_for(job, keys, probes, 1 if options.quick else 3)
     header = ["Structure", "Job", "lakar", "Peer", "Its time", "Ratio", "Target"]
     print_table("Python, ns per key", header, rows)
 

@@ -71,16 +71,16 @@ def jobs(events: DataFrame, truth: lakar.Summary) -> dict[str, tuple[float, floa
         return float(row[2][0]["count"])
 
     top_k = "approx_top_k(url, 10, 40000)"
-    rsd = 1.04 / 2**8  # that of precision 16
+    rsd = 0.01  # gives 2**14 registers, as the other two have
     frequency: Contenders = {
         "lakar": lambda: float(summarize(events, "url", parts="cms").estimate(heaviest)),
         "count_min_sketch": count_min,
     }
     distinct: Contenders = {
-        "lakar": lambda: summarize(events, "url", parts="hll").distinct(),
+        "lakar": lambda: summarize(events, "url", parts="hll", precision=14).distinct(),
         "approx_count_distinct": lambda: only(functions.approx_count_distinct("url", rsd)),
         "hll_sketch_agg": lambda: only(
-            functions.hll_sketch_estimate(functions.hll_sketch_agg("url", 16))
+            functions.hll_sketch_estimate(functions.hll_sketch_agg("url", 14))
         ),
     }
     everything: Contenders = {
@@ -90,7 +90,7 @@ def jobs(events: DataFrame, truth: lakar.Summary) -> dict[str, tuple[float, floa
     }
     return {
         "Count-Min": (count, 0.01, frequency),
-        "distinct": (truth.distinct(), 0.02, distinct),
+        "distinct": (truth.distinct(), 0.04, distinct),
         "Count-Min, distinct and top keys": (count, 0.01, everything),
     }
 
@@ -105,7 +105,7 @@ def checked(job: str, name: str, work: Callable[[], float], true: float, share: 
 
 def main() -> None:
     options = option_parser(__doc__).parse_args()
-    rows_each = 25_000 if options.quick else 5_000_000
+    rows_each = 25_000 if options.quick else 4_000_000
     rows = []
     with tempfile.TemporaryDirectory() as folder, start_spark(folder) as spark:
         truth = write_events(Path(folder, "events"), CORES, rows_each)
@@ -114,7 +114,7 @@ def main() -> None:
             if not is_selected(f"Spark {job}", options.names):
                 continue
             work = {name: checked(job, name, run, true, share) for name, run in contenders.items()}
-            best = best_of(work, 1 if options.quick else 3)
+            best = best_of(work, 1 if options.quick else 2)
             mine = best.pop("lakar")
             rows += [[job, figure(mine), n, figure(t), times(t / mine)] for n, t in best.items()]
     title = f"Spark on {CORES} cores, {CORES * rows_each:,} rows, seconds"

@@ -68,6 +68,13 @@ int to_limit(PyObject *object, void *out) {
     return to_size(object, out);
 }
 
+bool read_top_arguments(PyObject *arguments, PyObject *keywords, size_t *limit, int *doubtful) {
+    *limit = DEFAULT_TOP;
+    *doubtful = false;
+    return parse_arguments(arguments, keywords, "|O&$p:top", NAMES("n", "doubtful"), to_limit,
+                           limit, doubtful);
+}
+
 int to_unsigned(PyObject *object, void *out) {
     uint64_t value = *(unsigned *)out;
     if (!read_up_to(object, UINT_MAX, &value)) return false;

@@ -25,6 +25,9 @@ int to_double(PyObject *object, void *out);
 int to_limit(PyObject *object, void *out);
 enum { DEFAULT_TOP = 10 };
 
+/* (n=10, *, doubtful=False) */
+bool read_top_arguments(PyObject *arguments, PyObject *keywords, size_t *limit, int *doubtful);
+
 /* A Count-Min's size as the user gave it: by error, by shape, or not at all. */
 typedef struct {
     double epsilon, delta;

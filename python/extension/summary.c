@@ -67,11 +67,9 @@ static PyObject *contains_many(sketch *self, PyObject *keys) {
 }
 
 static PyObject *top(sketch *self, PyObject *arguments, PyObject *keywords) {
-    size_t limit = DEFAULT_TOP;
-    int doubtful = false;
-    if (!parse_arguments(arguments, keywords, "|O&$p:top", NAMES("n", "doubtful"), to_limit, &limit,
-                         &doubtful))
-        return NULL;
+    size_t limit;
+    int doubtful;
+    if (!read_top_arguments(arguments, keywords, &limit, &doubtful)) return NULL;
     lk_ranking ranking = {0};
     return take_ranking(lk_summary_top(idle_state(self), limit, !doubtful, &ranking), &ranking);
 }
