@@ -8,6 +8,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 # No fused multiply-add: sizes computed in floating point must not depend on the CPU.
 add_compile_options(-Wall -Wextra -ffp-contract=off $<$<BOOL:${LAKAR_WERROR}>:-Werror>)
+# An unroll pragma is a hint, which clang cannot follow in an instrumented loop.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 if(LAKAR_SANITIZE)
   add_compile_options(-fsanitize=${LAKAR_SANITIZE} -fno-sanitize-recover=all -g)
   add_link_options(-fsanitize=${LAKAR_SANITIZE})
