@@ -140,6 +140,7 @@ def sized_jobs(style: Style, shift: int) -> list[Job]:
         Job("cms", "2,718,282 x 5 (109 MB)", style, 2 * some, 2_718_282, 5, universe=zipf),
         Job("hll", "precision 16", style, 2 * some, 16),
     ]
+    without: tuple[str, ...]
     for keys, without in ((some // 4, ()), (many * 3 // 2, (PER_KEY, "libbloom", "fastbloom"))):
         jobs.append(Job("bloom", f"{keys:,} keys", style, keys, keys, 0, 0.01, without=without))
     for slots, without in ((some // 4, ()), (many, (PER_KEY, "atomic-cuckoo-filter"))):

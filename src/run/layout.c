@@ -90,8 +90,7 @@ bool plan_layout(const job *work, const lk_config *config, size_t fixed, layout 
     size_t main_cost = fixed, thread_cost = fixed + SCAN_MEMORY_PER_THREAD;
     if (has_top) {
         /* A third is left for the threads. */
-        out->main =
-            shrunk_to(work, wished_main(work, keep), minus(left, fixed) / 3 * 2);
+        out->main = shrunk_to(work, wished_main(work, keep), minus(left, fixed) / 3 * 2);
         main_cost += cost(work, out->main);
         thread_cost += cost(work, shape_of(keep, FEWEST_THREAD_KEYS, NARROW_KEY_BYTES));
     }
