@@ -114,7 +114,7 @@ fuzz:
 	$(call build,build-fuzz,$(CHECKED) -DLAKAR_FUZZ=ON -DLAKAR_SANITIZE=$(SANITIZE) \
 		-DLAKAR_FUZZ_SECONDS=$(FUZZ_SECONDS),run_fuzz)
 
-lint: test-tools
+lint: all test-tools
 	@$(NEED) shellcheck clang-format clang-tidy
 	$(pip_install) -r bench/requirements.txt -r tests/spark/requirements.txt
 	clang-format --dry-run --Werror $(C_SOURCES)
@@ -122,7 +122,7 @@ lint: test-tools
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	shellcheck .ci/run $(shell git ls-files '*.sh')
-	scripts/tidy.sh $(VENV) $(JOBS)
+	scripts/tidy.sh $(VENV) $(BUILD) $(JOBS)
 
 format: test-tools
 	@$(NEED) clang-format

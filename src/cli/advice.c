@@ -126,7 +126,8 @@ static const char *objection_to(const wishes *wanted, const choice *sketch) {
     if (wanted->removes && sketch->part == LK_TOP)
         return "an exact table is required: top keys cannot forget a key";
     if (!sketch->memory) return "an exact table is required: no sketch reaches this error";
-    if (sketch->part == LK_CUCKOO && wanted->events / wanted->keys > sketch->max_count)
+    if (sketch->part == LK_CUCKOO && wanted->keys &&
+        wanted->events / wanted->keys > sketch->max_count)
         return "an exact table is required: these keys repeat more often than a cuckoo filter can "
                "count";
     return NULL;

@@ -95,7 +95,8 @@ static const struct {
 
 static void list_shards_as_json(json_writer *json, const lk_shard *shards, size_t count) {
     json_begin_array(json, "shard_list");
-    for (const lk_shard *shard = shards; shard < shards + count; shard++) {
+    for (size_t i = 0; i < count; i++) {
+        const lk_shard *shard = &shards[i];
         json_begin_object(json, NULL);
         json_text(json, "name", shard->name);
         json_text(json, "id", hex(shard->id).text);

@@ -176,7 +176,9 @@ static verdict judge(reader *self, size_t row) {
 static char *append_escaped(char *out, lk_key value) {
     if (value.size <= STRIDE &&
         !((byte_mask(value.data, '\t') | byte_mask(value.data, '\\')) & within(value.size))) {
-        memcpy(out, value.data, STRIDE);
+        /* A decoded value may lie just before `out`. */
+        char stride[STRIDE];
+        memcpy(out, memcpy(stride, value.data, STRIDE), STRIDE);
         return out + value.size;
     }
     for (const char *at = begin_of(value), *end = end_of(value);; at++) {

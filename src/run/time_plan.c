@@ -71,7 +71,7 @@ bool all_within(hashed_records records, lk_span span) {
 
 hashed_records records_within(hashed_records all, lk_span span, record_room *room) {
     if (all_within(all, span)) return all;
-    bool inside[RECORD_BATCH_MAX];
+    bool inside[RECORD_BATCH_MAX] = {0};
     for (size_t i = 0; i < all.keys.count; i++)
         inside[i] = (all.times[i] >= span.since) & (all.times[i] < span.until);
     return records_marked(all, inside, room);

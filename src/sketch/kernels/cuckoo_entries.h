@@ -143,6 +143,7 @@ ALWAYS_INLINE bool search_and_move(cuckoo_table table, uint64_t first, uint64_t 
         ways_out(table, nodes + parent, nodes + child);
 #pragma GCC unroll 8
         for (unsigned i = 0; i < SEARCH_STEP; i++)
+            /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): ways_out() has set them */
             roomy |= (unsigned)!is_full(heads_of(table, nodes[child + i])) << i;
         if (!roomy) continue;
         shift_chain(table, nodes, child + (unsigned)__builtin_ctz(roomy), slot);
