@@ -120,7 +120,7 @@ static bool comes_before(const lk_shard *a, const lk_shard *b) {
 
 static const lk_shard *next_largest(const lk_shard *shards, size_t count, const lk_shard *last) {
     const lk_shard *best = NULL;
-    for (const lk_shard *shard = shards; shard < shards + count; shard++)
+    for (const lk_shard *shard = shards; count && shard < shards + count; shard++)
         if ((!last || comes_before(last, shard)) && (!best || comes_before(shard, best)))
             best = shard;
     return best;
