@@ -43,7 +43,8 @@ typedef struct {
     lk_answer answer;
 } lk_row;
 
-/* Owns its rows and their keys. Release with lk_ranking_free(). */
+/* Owns its rows and their keys. Release with lk_ranking_free(). What it says of keys left out need
+ * not cover those whose figure is 0. */
 typedef struct {
     lk_row *rows;
     size_t count;
