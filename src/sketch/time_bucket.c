@@ -148,9 +148,8 @@ lk_status lk__bucket_add(const lk_timeline *timeline, time_bucket *bucket, lk_ke
         *added = keys.count;
         return LK_OK;
     }
-    lk_status status = !bucket->summary ? lk__bucket_open(timeline, bucket)
-                       : direct         ? LK_OK
-                                        : apply_backlog(bucket);
+    /* What was held back goes first: top keys depend on the order of adds. */
+    lk_status status = bucket->summary ? apply_backlog(bucket) : lk__bucket_open(timeline, bucket);
     return status ? status : lk_summary_add_many(bucket->summary, keys, weights, added);
 }
 

@@ -1,4 +1,6 @@
+import random
 from datetime import date, datetime, timedelta, timezone
+from itertools import pairwise
 
 import lakar
 import numpy as np
@@ -108,3 +110,14 @@ def test_a_finer_timeline_merges_into_a_multiple():
     with pytest.raises(lakar.MergeError):
         fine.merge(lakar.Timeline("7m"))
     assert lakar.Timeline("1h") != lakar.Timeline("1h30m")
+
+
+def test_the_size_of_batches_changes_no_byte():
+    rng = random.Random(1)
+    keys = [int(5000 * rng.random() ** 3) for _ in range(20_000)]
+    times = [time for _ in range(400) for time in [rng.randrange(30)] * 50]
+    whole, split = lakar.Timeline(10, keep=20), lakar.Timeline(10, keep=20)
+    whole.update(keys, times)
+    for start, end in pairwise([0, *sorted(rng.sample(range(20_000), 1000)), 20_000]):
+        split.update(keys[start:end], times[start:end])
+    assert split.digests == whole.digests
