@@ -73,6 +73,7 @@ static inline lk_key view_at(const chunk *source, size_t row) {
 }
 
 static inline lk_key fixed_at(const chunk *source, size_t row) {
+    if (is_null(source, row)) return no_key;
     const char *text = value_at(source, row);
     size_t size = source->width;
     if (source->layout == LAYOUT_PADDED) {

@@ -88,6 +88,13 @@ def test_arrow_odd_ones():
     check(pa.chunked_array(parts), list("abbc"))
 
 
+def test_a_null_index_reads_no_value():
+    size = 64 << 20
+    no_values = pa.array([], pa.binary(size))
+    column = pa.DictionaryArray.from_arrays(pa.array([None], pa.int8()), no_values)
+    assert list(lakar.CountMin().estimate_many(column)) == [0]
+
+
 def test_arrow_is_not_copied():
     column = pa.chunked_array([pa.array(GAPPY * 20)] * 3)
     pool = pa.default_memory_pool()
