@@ -21,10 +21,22 @@ static bool type_name_has(PyObject *object, const char *part) {
     return strstr(Py_TYPE(object)->tp_name, part) != NULL;
 }
 
+static bool differs_from_itself(PyObject *object) {
+    PyObject *verdict = PyObject_RichCompare(object, object, Py_NE);
+    bool differs = verdict && PyObject_IsTrue(verdict) > 0;
+    Py_XDECREF(verdict);
+    PyErr_Clear(); /* a signalling NaN, which is refused when it is read */
+    return differs;
+}
+
 bool is_missing(PyObject *object) {
     if (object == Py_None) return true;
     if (PyLong_Check(object) || PyUnicode_Check(object)) return false;
     if (PyFloat_Check(object)) return isnan(PyFloat_AS_DOUBLE(object));
+    if (PyDateTime_CheckExact(object)) return false;
+    if (type_name_has(object, "Decimal") || type_name_has(object, "numpy.float") ||
+        type_name_has(object, "numpy.datetime64"))
+        return differs_from_itself(object);
     return type_name_has(object, "NAType") || type_name_has(object, "NaTType");
 }
 

@@ -7,7 +7,7 @@
 
 bool values_init(void);
 
-/* None, NaN, or pandas' NA or NaT. */
+/* None, NaN, NaT or pandas' NA. */
 bool is_missing(PyObject *object);
 
 /* An int or what stands for one, such as a NumPy integer, but no bool. */

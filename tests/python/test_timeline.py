@@ -58,6 +58,7 @@ def test_every_spelling_of_a_time(times):
         np.array(["1970-01-02", "NaT"], "datetime64[D]"),
         pd.to_datetime(["1970-01-02", None], utc=True),
         np.array([86400, np.nan]),
+        [np.datetime64("1970-01-02"), np.datetime64("NaT", "s")],
     ],
 )
 def test_dates_and_missing_times(times):

@@ -62,7 +62,17 @@ def test_floats_of_any_size(weight):
     assert summary.rounded == 0
 
 
-@pytest.mark.parametrize("weights", [[None, 2], np.array([np.nan, 2]), pa.array([None, 2])])
+@pytest.mark.parametrize(
+    "weights",
+    [
+        [None, 2],
+        [Decimal("NaN"), 2],
+        [np.float32("nan"), 2],
+        np.array([np.nan, 2]),
+        np.array([np.nan, 2], "f2"),
+        pa.array([None, 2]),
+    ],
+)
 def test_a_missing_weight_adds_nothing_but_the_key_is_seen(weights):
     summary = lakar.Summary()
     summary.update(["a", "b"], weights)
