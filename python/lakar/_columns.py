@@ -15,6 +15,9 @@ from lakar._times import seconds
 
 _Columns = tuple[Any, Any, Any]
 
+# Polars exports these as private types, or as the objects' addresses.
+_NOT_IN_ARROW = ("Object", "Int128", "UInt128")
+
 
 def untimed(keys: Any, weights: Any, takes_weights: bool) -> _Columns:
     if takes_weights and isinstance(keys, Mapping):
@@ -46,8 +49,10 @@ def column(values: Any, role: str) -> Any:
         values = _from_pandas(values.array)
     elif _is_from(values, "pandas.api.extensions", "ExtensionArray"):
         values = _from_pandas(values)
-    elif _is_from(values, "polars", "Series") and str(values.dtype) in ("Object", "Int128"):
-        return iter(values)  # Arrow has neither type, and would be given the objects' addresses
+    elif _is_from(values, "polars", "Series") and str(values.dtype) in _NOT_IN_ARROW:
+        return iter(values)
+    if role == "times" and _is_arrow(values) and _holds_text(values):
+        return values.to_pylist() if hasattr(values, "to_pylist") else iter(values)
     return _from_numpy(values, role) if _is_from(values, "numpy", "ndarray") else values
 
 
@@ -64,6 +69,12 @@ def _has(module: str) -> bool:
 
 def _is_arrow(values: Any) -> bool:
     return hasattr(values, "__arrow_c_array__") or hasattr(values, "__arrow_c_stream__")
+
+
+def _holds_text(values: Any) -> bool:
+    """Of a PyArrow or Polars column."""
+    name = str(getattr(values, "type", None) or getattr(values, "dtype", "")).lower()
+    return "string" in name or name.startswith(("categorical", "enum"))
 
 
 def _is_from(values: Any, module: str, *classes: str) -> bool:
@@ -90,7 +101,8 @@ def _from_pandas(array: Any) -> Any:
 def _from_numpy(array: Any, role: str) -> Any:
     dtype = array.dtype
     if _is_from(array, "numpy.ma", "MaskedArray"):
-        return array.tolist()
+        has_times = dtype.kind == "M" and role == "times"  # nanoseconds would be listed as ints
+        return (array.astype("datetime64[s]") if has_times else array).tolist()
     if dtype.kind == "M" and role == "times":
         return array.astype("datetime64[s]", copy=False).view("int64")
     if dtype.kind not in "iufSUO" or dtype.char in "eg":

@@ -164,6 +164,10 @@ def test_polars(dtype):
     check(pl.concat([column, column[:9]], rechunk=False), values + values[:9])
 
 
+def test_polars_widest_integers():
+    check(pl.Series([2**127, None], dtype=pl.UInt128), [2**127, None])
+
+
 @pytest.mark.parametrize(
     "column",
     [

@@ -58,6 +58,12 @@ def test_every_spelling_of_a_time(times):
         np.array(["1970-01-02", "NaT"], "datetime64[D]"),
         pd.to_datetime(["1970-01-02", None], utc=True),
         np.array([86400, np.nan]),
+        np.ma.array(np.array(["1970-01-02"] * 2, "datetime64[ns]"), mask=[False, True]),
+        pd.Series(["1970-01-02", None], dtype="string[pyarrow]"),
+        pd.Series(["1970-01-02", None], dtype="category"),
+        pl.Series(["1970-01-02", None]),
+        pl.Series(["1970-01-02", None], dtype=pl.Categorical),
+        pa.array(["1970-01-02", None]),
         [np.datetime64("1970-01-02"), np.datetime64("NaT", "s")],
     ],
 )
