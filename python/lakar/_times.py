@@ -1,6 +1,7 @@
 """Times and durations in the forms that the extension does not read itself."""
 
 import re
+import sys
 import warnings
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta, timezone
@@ -27,7 +28,7 @@ def seconds(time: Any) -> float:
         return (time if time.tzinfo else time.replace(tzinfo=timezone.utc)).timestamp()
     if isinstance(time, date):
         return seconds(datetime(time.year, time.month, time.day))
-    if isinstance(time, Real | Decimal) and not isinstance(time, bool):
+    if isinstance(time, Real | Decimal) and type(time).__name__ not in ("bool", "timedelta64"):
         return float(time)
     raise TypeError(f"a time must be a datetime, ISO 8601 text or seconds since 1970, not {time!r}")
 
@@ -36,6 +37,8 @@ def duration(length: timedelta | str | float) -> float:
     """Seconds, from a timedelta, a number, or text such as "90s" or "1h30m"."""
     if isinstance(length, timedelta):
         total = length.total_seconds()
+    elif type(length).__name__ == "timedelta64":
+        total = float(length / sys.modules["numpy"].timedelta64(1, "s"))
     elif not isinstance(length, str):
         total = float(length)
     elif _TERM.sub("", length):

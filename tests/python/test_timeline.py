@@ -109,6 +109,14 @@ def test_decay_and_expiry():
     assert timeline.top() == [("new", 6), ("both", 1)]
 
 
+@pytest.mark.parametrize("unit", ["h", "ns"])
+def test_a_numpy_duration_keeps_its_unit(unit):
+    hour = np.timedelta64(1, "h").astype(f"timedelta64[{unit}]")
+    assert two_hours().estimate("old", half_life=hour) == 4
+    with pytest.raises(TypeError, match="a time must be"):
+        two_hours().add("old", hour)
+
+
 def test_a_finer_timeline_merges_into_a_multiple():
     fine = lakar.Timeline("5m")
     fine.add("new", "2027-01-01T01:07", weight=-0.5)
