@@ -49,11 +49,22 @@ static int to_time(PyObject *object, void *out) {
     return object == Py_None || read_time(object, out);
 }
 
+/* Rounds up: an end within a second must not leave out what came earlier in that second. */
+static int to_end(PyObject *object, void *out) {
+    if (object == Py_None) return true;
+    PyObject *late =
+        read_time(object, out) ? call_python("lakar._times", "has_fraction", "(O)", object) : NULL;
+    if (!late) return false;
+    *(int64_t *)out += late == Py_True;
+    Py_DECREF(late);
+    return true;
+}
+
 static int to_half_life(PyObject *object, void *out) {
     return object == Py_None || read_duration(object, out);
 }
 
-#define SPAN_FIELDS(span) to_time, &(span).since, to_time, &(span).until
+#define SPAN_FIELDS(span) to_time, &(span).since, to_end, &(span).until
 
 static PyObject *edge_object(int64_t time) {
     return is_valid_time(time) ? time_object(time) : Py_NewRef(Py_None);

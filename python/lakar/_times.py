@@ -33,6 +33,13 @@ def seconds(time: Any) -> float:
     raise TypeError(f"a time must be a datetime, ISO 8601 text or seconds since 1970, not {time!r}")
 
 
+def has_fraction(time: Any) -> bool:
+    """Whether the time lies between two whole seconds."""
+    if type(time).__name__ == "datetime64":
+        return bool(time != time.astype("datetime64[s]"))
+    return seconds(time) % 1 != 0
+
+
 def duration(length: timedelta | str | float) -> float:
     """Seconds, from a timedelta, a number, or text such as "90s" or "1h30m"."""
     if isinstance(length, timedelta):

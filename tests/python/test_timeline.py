@@ -100,6 +100,14 @@ def test_ranges():
         timeline.range(7200, 3600)
 
 
+@pytest.mark.parametrize("until", [60.5, "1970-01-01T00:01:00.500", np.datetime64(60_500, "ms")])
+def test_an_end_within_a_second_leaves_out_nothing_before_it(until):
+    timeline = lakar.Timeline("1m")
+    timeline.add("a", 60.25)
+    with pytest.warns(lakar.RangeWarning, match="until 1970-01-01 00:02"):
+        assert timeline.range(until=until).total == 1
+
+
 def test_decay_and_expiry():
     timeline = two_hours()
     assert timeline.top(half_life="1h") == [("new", 6), ("old", 4), ("both", 2)]
