@@ -155,18 +155,29 @@ static PyObject *estimate_many(sketch *self, PyObject *arguments, PyObject *keyw
     return count(self, arguments, keywords, true);
 }
 
-static PyObject *starts(sketch *self, PyObject *unused UNUSED) {
+static PyObject *starts(sketch *self) {
     PyObject *times = PyList_New(0);
     for (size_t i = 0; times && i < lk_timeline_bucket_count(idle_state(self)); i++) {
-        PyObject *start = time_object(lk_timeline_bucket_span(self->state, i).since);
+        PyObject *start = PyLong_FromLongLong(lk_timeline_bucket_span(self->state, i).since);
         if (!start || PyList_Append(times, start)) Py_CLEAR(times);
         Py_XDECREF(start);
     }
     return times;
 }
 
+/* By seconds, since a bucket at either end of the calendar has an edge that is no datetime. */
+static PyObject *bucket_at(PyObject *object, PyObject *start) {
+    sketch *self = (sketch *)object;
+    int64_t time = PyLong_AsLongLong(start);
+    return PyErr_Occurred() ? NULL : summary_of(self, (lk_span){time, time + 1});
+}
+
 static PyObject *buckets(sketch *self, PyObject *unused UNUSED) {
-    return call_python("lakar._times", "buckets", "(ON)", self, starts(self, NULL));
+    static PyMethodDef reader = {"bucket_at", bucket_at, METH_O, NULL};
+    PyObject *times = starts(self);
+    if (!times) return NULL;
+    return call_python("lakar._times", "buckets", "(NN)",
+                       PyCFunction_New(&reader, (PyObject *)self), times);
 }
 
 static PyObject *expire(sketch *self, PyObject *argument) {

@@ -3,7 +3,7 @@
 import re
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from numbers import Real
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from lakar._errors import RangeWarning
 
 if TYPE_CHECKING:
-    from lakar._core import Summary, Timeline
+    from lakar._core import Summary
 
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _TERM = re.compile(r"(\d+(?:\.\d+)?)([smhdw])")
@@ -63,6 +63,15 @@ def warn_widened(since: datetime | None, until: datetime | None) -> None:
     warnings.warn(message, RangeWarning, stacklevel=2)
 
 
-def buckets(timeline: "Timeline", starts: list[datetime]) -> Iterator[tuple[datetime, "Summary"]]:
+def buckets(
+    bucket_at: Callable[[int], "Summary"], starts: list[int]
+) -> Iterator[tuple[datetime, "Summary"]]:
     for start in starts:
-        yield start, timeline.range(start, start + timeline.every)
+        yield _nearest_datetime(start), bucket_at(start)
+
+
+def _nearest_datetime(time: int) -> datetime:
+    try:
+        return datetime(1970, 1, 1, tzinfo=timezone.utc) + timedelta(seconds=time)
+    except OverflowError:
+        return (datetime.min if time < 0 else datetime.max).replace(tzinfo=timezone.utc)

@@ -79,6 +79,13 @@ def test_milliseconds_are_not_taken_for_seconds(wrap):
         lakar.Timeline(60).update(["a"], wrap([1_800_000_000_000]))
 
 
+def test_buckets_at_the_ends_of_the_calendar():
+    timeline = lakar.Timeline("1w")
+    timeline.update(["a"] * 3, ["0001-01-01", "2027-01-01", "9999-12-31"], [1, 2, 3])
+    found = [(start.year, bucket.total) for start, bucket in timeline.buckets()]
+    assert found == [(1, 1), (2026, 2), (9999, 3)]
+
+
 def two_hours():
     timeline = lakar.Timeline("1h")
     timeline.update({"old": 8, "both": 2}, "2027-01-01T00:30")
