@@ -1,6 +1,7 @@
 #include "values.h"
 
 #include <datetime.h>
+#include <float.h>
 #include <math.h>
 
 enum { SECONDS_A_DAY = 86400 };
@@ -104,18 +105,20 @@ static weight_value at_least_scale(uint64_t units, unsigned scale, bool negative
 }
 
 bool weight_of_float(double value, bool single, weight_value *out) {
-    double size = fabs(value), power = 1;
+    double size = fabs(value);
     if (!(size < 0x1p64)) return false;
+    /* Apart, because their sum times a power of ten may have more digits than a double. */
+    double whole = (double)(uint64_t)size, fraction = size - whole, power = 1;
     for (unsigned scale = 0;; scale++, power *= 10) {
-        /* From 2^52 up every double is whole, and adding a half would round. */
-        double scaled = size * power;
-        uint64_t units = (uint64_t)(scaled < 0x1p52 ? scaled + 0.5 : scaled);
-        double back = (double)units / power;
+        double digits = rint(fraction * power);
+        uint64_t units = (uint64_t)whole * (uint64_t)power + (uint64_t)digits;
+        double back = units >> DBL_MANT_DIG ? whole + digits / power : (double)units / power;
         bool same = single ? (float)back == (float)size : back == size;
-        if (same || scale == LK_MAX_SCALE || scaled * 10 >= 0x1p63) {
-            *out = at_least_scale(units, scale, value < 0, !same);
-            return true;
-        }
+        if (!same && scale < LK_MAX_SCALE) continue;
+        /* Halves go away from zero, as they do in text. */
+        if (!same) units = (uint64_t)(size * power + 0.5);
+        *out = at_least_scale(units, scale, value < 0, !same);
+        return true;
     }
 }
 
@@ -137,7 +140,7 @@ static bool refuse(PyObject *type, const char *message) {
     return false;
 }
 
-/* For numbers whose str() is their exact value: Decimal, big integers and NumPy's floats. */
+/* For numbers whose str() is their exact value: Decimal, big integers and NumPy's float16. */
 static bool read_printed_weight(PyObject *object, weight_value *out) {
     if (!is_integer(object) && !type_name_has(object, "Decimal") &&
         !type_name_has(object, "numpy.float")) {
@@ -158,8 +161,8 @@ bool read_weight(PyObject *object, weight_value *out) {
         int overflow;
         *out = weight_of_integer((uint64_t)PyLong_AsLongLongAndOverflow(object, &overflow), true);
         if (!overflow) return true;
-    } else if (PyFloat_Check(object)) {
-        return weight_of_float(PyFloat_AS_DOUBLE(object), false, out) ||
+    } else if (PyFloat_Check(object) || type_name_has(object, "numpy.float32")) {
+        return weight_of_float(PyFloat_AsDouble(object), !PyFloat_Check(object), out) ||
                refuse(PyExc_OverflowError, WEIGHT_TOO_LARGE);
     }
     return read_printed_weight(object, out);

@@ -62,6 +62,24 @@ def test_floats_of_any_size(weight):
     assert summary.rounded == 0
 
 
+@pytest.mark.parametrize(("dtype", "digits"), [("f8", 15), ("f4", 7)])
+def test_a_float_counts_as_it_prints_to_its_last_digit(dtype, digits):
+    rng = random.Random(1)
+    for _ in range(5000):
+        column = np.array([round(rng.random() * 10 ** rng.randint(1, digits), 5)], dtype)
+        summary = lakar.Summary("exact")
+        summary.update(["a"], column)
+        assert summary.total == Decimal(str(column[0]))
+
+
+def test_a_float32_is_the_same_alone_and_in_a_column():
+    column = np.array([1.2345679e10], "f4")
+    alone, together = lakar.Summary(), lakar.Summary()
+    alone.add("a", column[0])
+    together.update(["a"], column)
+    assert alone == together
+
+
 @pytest.mark.parametrize(
     "weights",
     [
