@@ -116,7 +116,7 @@ bool weight_of_float(double value, bool single, weight_value *out) {
         bool same = single ? (float)back == (float)size : back == size;
         if (!same && scale < LK_MAX_SCALE) continue;
         /* Halves go away from zero, as they do in text. */
-        if (!same) units = (uint64_t)(size * power + 0.5);
+        if (!same && size * power < 0x1p52) units = (uint64_t)(size * power + 0.5);
         *out = at_least_scale(units, scale, value < 0, !same);
         return true;
     }

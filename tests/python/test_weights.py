@@ -72,6 +72,12 @@ def test_a_float_counts_as_it_prints_to_its_last_digit(dtype, digits):
         assert summary.total == Decimal(str(column[0]))
 
 
+def test_a_large_float_is_rounded_to_the_nearest_millionth():
+    summary = lakar.Summary("exact")
+    summary.add("a", 5166716392.7382345)
+    assert (summary.total, summary.rounded) == (Decimal("5166716392.738235"), 1)
+
+
 def test_a_float32_is_the_same_alone_and_in_a_column():
     column = np.array([1.2345679e10], "f4")
     alone, together = lakar.Summary(), lakar.Summary()
