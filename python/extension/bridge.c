@@ -46,6 +46,9 @@ static const char *way_out(lk_status status) {
     switch (status) {
     case LK_ESUBJECT:
     case LK_EDUPLICATE: return "; force=True overrides this";
+    case LK_EFULL:
+        return "; a cuckoo filter needs a larger capacity=, an exact table a larger "
+               "exact_memory_limit=";
     case LK_ELIMIT: return "; memory_limit= raises the limit";
     case LK_EFORGET: return "; only() drops the parts that cannot forget";
     default: return "";

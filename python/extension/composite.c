@@ -20,6 +20,10 @@ bool read_settings(PyObject *arguments, PyObject *keywords, bool timed, settings
                                           SETTINGS_FIELDS(out, size))
                         : parse_arguments(arguments, keywords, SETTINGS_FORMAT ":Summary",
                                           NAMES(SETTINGS_NAMES), SETTINGS_FIELDS(out, size));
+    if (parsed && !out->config.top.keep) {
+        PyErr_SetString(PyExc_ValueError, "keep must be at least 1");
+        return false;
+    }
     return parsed && resolve_cms_shape(size, &out->config.cms);
 }
 

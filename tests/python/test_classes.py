@@ -224,3 +224,15 @@ def test_a_summary_names_the_part_that_it_lacks():
     for part, ask in questions.items():
         with pytest.raises(lakar.UnanswerableError, match=f"'{part}'"):
             ask()
+
+
+def test_a_full_structure_names_the_way_out():
+    with pytest.raises(lakar.FullError, match="larger capacity="):
+        lakar.Cuckoo(10).update(range(1000))
+    with pytest.raises(lakar.FullError, match="larger exact_memory_limit="):
+        lakar.Summary("exact", exact_memory_limit=1000).update(range(1000))
+
+
+def test_keeping_no_keys_is_not_taken_for_the_default():
+    with pytest.raises(ValueError, match="keep must be"):
+        lakar.Summary(keep=0)
