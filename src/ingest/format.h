@@ -68,7 +68,6 @@ typedef struct format {
     const char *const *names;
     bool names_vary;          /* from record to record, so one that the sample lacks may yet come */
     bool numbers_are_columns; /* and not blank-separated words */
-    bool splits_time;         /* fields named date and time belong together */
 
     /* Optional. Whether a line looks like this format. */
     bool (*recognises)(lk_key line);

@@ -1,6 +1,7 @@
 #include "ingest/layout.h"
 
 #include "ingest/formats/table.h"
+#include "ingest/time_fields.h"
 
 static bool bind_number(layout *plan, const field *wanted, size_t *column, failure *why) {
     size_t count = plan->header.data || plan->query->regex ? plan->column_count : COLUMN_LIMIT;
@@ -49,59 +50,6 @@ bool layout_bind(layout *plan, const name_list *names, failure *why) {
     return true;
 }
 
-size_t usual_time_fields(const layout *plan, const name_list *names, lk_key out[2]) {
-    size_t date, time;
-    if (plan->format->splits_time && names_find(names, span_of("date"), &date) &&
-        names_find(names, span_of("time"), &time)) {
-        out[0] = names->items[date];
-        out[1] = names->items[time];
-        return 2;
-    }
-    for (size_t i = 0; usual_time_names[i]; i++) {
-        if (!names_find(names, span_of(usual_time_names[i]), &time)) continue;
-        out[0] = names->items[time];
-        return 1;
-    }
-    return 0;
-}
-
-/* Most plain logs start each line with the time, in up to three words. */
-static size_t leading_time_fields(const layout *plan, const sample *start, lk_key out[3]) {
-    static const char *const numbers[] = {"1", "2", "3"};
-    time_parser clock = plan->query->clock;
-    size_t count = 0;
-    for (size_t line = 0; line < start->count && count == 0; line++) {
-        const char *begin = begin_of(start->lines[line]), *end = end_of(start->lines[line]),
-                   *at = begin;
-        for (size_t words = 1; words <= 3 && at < end; words++) {
-            at = find_either(skip_blanks(at, end), end, ' ', '\t');
-            int64_t time;
-            failure ignored;
-            bool is_clock = memchr(begin, ':', (size_t)(at - begin)) != NULL;
-            if (is_clock &&
-                time_parse(&clock, begin, (size_t)(at - begin), &time, &ignored) != TIME_UNREADABLE)
-                count = words;
-        }
-    }
-    for (size_t i = 0; i < count; i++) out[i] = span_of(numbers[i]);
-    return count;
-}
-
-static bool add_own_time(layout *plan, const sample *start, const name_list *names, failure *why) {
-    lk_key found[3];
-    size_t count = usual_time_fields(plan, names, found);
-    if (count == 0 && !plan->format->numbers_are_columns && !plan->query->delimiter)
-        count = leading_time_fields(plan, start, found);
-    for (size_t i = 0; i < count; i++)
-        if (!field_add(&plan->fields, &plan->time, found[i], why)) return false;
-    if (count > 0) return true;
-    failure_format(
-        why,
-        "read as %s, it has no field known to be the time; give its name or number with --time",
-        plan->format->title);
-    return names_suggest(names, span_of("time"), why);
-}
-
 bool layout_plan(layout *plan, const query *wanted, const sample *start, name_list *names,
                  failure *why) {
     *plan =
@@ -114,9 +62,8 @@ bool layout_plan(layout *plan, const query *wanted, const sample *start, name_li
     plan->fields = wanted->fields;
     if (plan->fields.count == 0 && !own_time) return true;
     if (!detect_format(plan, start, own_time, names, why)) return false;
-    plan->time = wanted->time;
-    if ((own_time && !add_own_time(plan, start, names, why)) || !layout_bind(plan, names, why))
-        return false;
+    if (wanted->options->needs_time && !choose_time_fields(plan, start, names, why)) return false;
+    if (!layout_bind(plan, names, why)) return false;
     plan->mark = wanted->mark == MARK_UNSAID && plan->header.data ? table_decimal_mark(plan, start)
                                                                   : wanted->mark;
     return true;

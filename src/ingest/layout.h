@@ -12,7 +12,4 @@ bool layout_plan(layout *plan, const query *wanted, const sample *start, name_li
 /* Finds each of `plan->fields` among the names of a detected format. */
 bool layout_bind(layout *plan, const name_list *names, failure *why);
 
-/* The fields that hold the format's own time: none, one, or a date and a time. */
-size_t usual_time_fields(const layout *plan, const name_list *names, lk_key out[2]);
-
 #endif

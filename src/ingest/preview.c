@@ -36,9 +36,7 @@ static bool sample_fields(preview *out, size_t first, layout plan, const name_li
         plan.fields.items[plan.fields.count++] =
             (field){out->fields[i].name, by_number ? i + 1 : 0};
     if (!layout_bind(&plan, names, why)) return false;
-    splitter split = splitter_for(text, plan.dialect);
-    batch->count = batch->kernel->records(&split, batch->records);
-    extract_fields(&plan, batch);
+    extract_first(&plan, text, batch);
     for (size_t row = 0; row < batch->count; row++)
         for (unsigned i = 0; i < plan.fields.count; i++)
             note_value(out, &out->fields[first + i], batch->values[i][row]);

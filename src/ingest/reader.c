@@ -53,7 +53,7 @@ void rows_free(rows *batch) {
     free(batch);
 }
 
-void extract_fields(layout *plan, rows *batch) {
+static void extract_fields(layout *plan, rows *batch) {
     arena_reset(&batch->memory);
     if (plan->own.count > 0) plan->format->extract(plan, batch);
     for (unsigned i = 0; i < plan->words.count; i++) {
@@ -61,6 +61,12 @@ void extract_fields(layout *plan, rows *batch) {
         batch->kernel->words(batch->records, batch->count, plan->fields.items[place].number,
                              plan->query->delimiter, batch->values[place]);
     }
+}
+
+void extract_first(layout *plan, lk_key text, rows *batch) {
+    splitter split = splitter_for(text, plan->dialect);
+    batch->count = batch->kernel->records(&split, batch->records);
+    extract_fields(plan, batch);
 }
 
 reader *reader_new(const query *wanted) {
@@ -207,7 +213,12 @@ static lk_key joined(rows *batch, size_t row, const field_list *list, char separ
 }
 
 static verdict take_time(reader *self, size_t row, int64_t *time) {
-    lk_key text = joined(self->rows, row, &self->plan->time, ' ');
+    const field_list *parts = &self->plan->time;
+    /* A date whose clock is left empty would pass for midnight. */
+    if (parts->count > 1 && self->rows->values[parts->items[1]][row].size == 0)
+        return drop(self, row, &self->tally->malformed, "no time in field '%.*s'",
+                    EXCERPT(name_of(self, parts->items[1])));
+    lk_key text = joined(self->rows, row, parts, ' ');
     time_result result = time_parse(&self->clock, text.data, text.size, time, self->why);
     if (result == TIME_OK) return KEEP;
     if (result == TIME_FATAL) return fail_at(self, row);

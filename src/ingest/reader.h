@@ -30,8 +30,8 @@ void reader_free(reader *self);
 bool reader_read(reader *self, layout *plan, lk_key block, batch_sink *sink, void *context,
                  block_tally *tally, failure *why);
 
-/* The steps of reader_read() that need no query: fills the values of `batch` from its records. */
-void extract_fields(layout *plan, rows *batch);
+/* For a look at an input: fills `batch` with the first records of `text` and their values. */
+void extract_first(layout *plan, lk_key text, rows *batch);
 rows *rows_new(const query *wanted);
 void rows_free(rows *batch);
 

@@ -201,11 +201,14 @@ bool read_offset(time_cursor *in, int32_t *offset) {
            hours.value < 24 && minutes.value < 60;
 }
 
-/* Abbreviations such as CET, PDT and MSK; not a level such as INFO that was caught with a time. */
+/* Abbreviations such as CET, PDT and MSK; not a level or a method that was caught with a time. */
 static bool take_zone_name(time_cursor *in, char name[8]) {
+    static const char *const words[] = {"GET", "PUT", "POST", "ALERT", "AUDIT", "START", NULL};
     ptrdiff_t size = 0;
     while (peek(in, size) >= 'A' && peek(in, size) <= 'Z') size++;
     if (size < 3 || size > 5 || !strchr("TCKB", in->next[size - 1])) return false;
+    for (const char *const *word = words; *word; word++)
+        if (strlen(*word) == (size_t)size && !memcmp(*word, in->next, (size_t)size)) return false;
     memcpy(name, in->next, (size_t)size);
     name[size] = '\0';
     in->next += size;
@@ -232,7 +235,9 @@ static void take_trailers(time_cursor *in, written_time *out) {
     }
     skip_blanks(in);
     if (out->date.year == NO_YEAR && in->end - in->next == 4) {
-        out->date.year = take_number(in, 4).value;
+        time_cursor ahead = *in;
+        out->date.year = take_number(&ahead, 4).value;
+        if (out->date.year >= 1900 && out->date.year < 2100) *in = ahead; /* and no process id */
     } else if (out->has_offset && take_one_of(in, "[(")) {
         in->next = in->end;
     }

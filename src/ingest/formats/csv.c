@@ -72,15 +72,7 @@ static void extract(layout *plan, rows *batch) {
     }
 }
 
-const format csv_format = {.name = "csv",
-                           .title = "CSV",
-                           .numbers_are_columns = true,
-                           .splits_time = true,
-                           .open = open,
-                           .extract = extract};
-const format tsv_format = {.name = "tsv",
-                           .title = "TSV",
-                           .numbers_are_columns = true,
-                           .splits_time = true,
-                           .open = open,
-                           .extract = extract};
+const format csv_format = {
+    .name = "csv", .title = "CSV", .numbers_are_columns = true, .open = open, .extract = extract};
+const format tsv_format = {
+    .name = "tsv", .title = "TSV", .numbers_are_columns = true, .open = open, .extract = extract};

@@ -31,6 +31,5 @@ static void extract(layout *plan, rows *batch) {
 const format regex_format = {.name = "regex",
                              .title = "--regex",
                              .numbers_are_columns = true,
-                             .splits_time = true,
                              .open = open,
                              .extract = extract};
