@@ -107,6 +107,15 @@ static bool try_candidates(const candidate *list, size_t count, size_t least, la
     return true;
 }
 
+/* A column of JSON or of log lines makes the rows look like that format, but not the header. */
+static bool heads_table(const layout *plan, const sample *start) {
+    if (!fields_have_names(&plan->fields) || plan->format->follow ||
+        plan->format->recognises(start->lines[0]))
+        return false;
+    table found = find_table(plan->query, start);
+    return found.has_names && table_is_even(&found);
+}
+
 static bool detect_by_votes(layout *plan, const sample *start, name_list *names, failure *why) {
     const query *wanted = plan->query;
     candidate list[CANDIDATE_LIMIT];
@@ -116,7 +125,7 @@ static bool detect_by_votes(layout *plan, const sample *start, name_list *names,
         if (kind->recognises) count = enter(list, count, (candidate){kind, votes_for(kind, start)});
     bool covered = false;
     if (!try_candidates(list, count, majority, plan, start, names, &covered, why)) return false;
-    if (covered) return true;
+    if (covered && !heads_table(plan, start)) return true;
 
     /* Commas are common in any text, so a table comes after a format that most lines have. */
     const format *likeliest = count > 0 ? list[0].format : &fields_format;

@@ -231,6 +231,17 @@ def test_a_few_commas_make_no_table(counts):
     assert counts(text, "-f", 1) == {"a": 13}
 
 
+@pytest.mark.parametrize("cell", ['{"status":"inner"}', "done status=inner n=1", access().strip()])
+def test_a_column_of_log_lines_does_not_hide_its_table(counts, cell):
+    text = "status\tline\n" + f"outer\t{cell}\n" * 3
+    assert counts(text, "--strict", "-f", "status") == {"outer": 3}
+
+
+def test_pairs_inside_a_json_string_are_no_fields(counts):
+    text = '{"msg":"login user=inner a=1 b=2"}\n' * 30 + '{"user":"outer"}\n'
+    assert counts(text, "-f", "user") == {"outer": 1}
+
+
 def test_a_forced_format_outvotes_the_first_lines(lakar, counts):
     text = "starting up\n" * 200 + '{"k":"v"}\n'
     assert counts(text, "--format", "json", "-f", "k") == {"v": 1}

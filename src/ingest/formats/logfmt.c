@@ -55,6 +55,7 @@ static bool is_plain_name(lk_key name) {
 }
 
 static bool recognises(lk_key line) {
+    if (*begin_of(line) == '{') return false; /* JSON, whatever its strings hold */
     unsigned weight = 0;
     for (pair_cursor pairs = pairs_of(line); weight < 2 && next_pair(&pairs);)
         if (is_plain_name(pairs.name)) weight += pairs.name.data == line.data ? 2 : 1;
