@@ -13,9 +13,20 @@ typedef struct {
     size_t votes;
 } candidate;
 
+/* Old Mac exports end each row with CR, and may still have LF inside a quoted cell. */
+static bool has_bare_returns(lk_key text) {
+    bool found = false;
+    for (const char *at = begin_of(text), *end = end_of(text);;) {
+        const char *stop = find_either(at, end, '"', '\n');
+        found |= find_byte(at, stop, '\r') < stop;
+        if (stop == end || *stop == '\n') return found && stop == end;
+        const char *closing = find_byte(stop + 1, end, '"');
+        at = (closing < end ? closing : stop) + 1;
+    }
+}
+
 void sample_take(sample *out, lk_key text, bool whole) {
-    bool bare_returns = !memchr(text.data, '\n', text.size) && memchr(text.data, '\r', text.size);
-    dialect lines = {.newline = bare_returns ? '\r' : '\n'};
+    dialect lines = {.newline = has_bare_returns(text) ? '\r' : '\n'};
     const split_kernel *kernel = PICK_KERNEL(split);
     if (!whole) text.size = kernel->whole_records(text, lines);
     out->text = text;

@@ -64,7 +64,8 @@ bool layout_plan(layout *plan, const query *wanted, const sample *start, name_li
     if (!detect_format(plan, start, own_time, names, why)) return false;
     if (wanted->options->needs_time && !choose_time_fields(plan, start, names, why)) return false;
     if (!layout_bind(plan, names, why)) return false;
-    plan->mark = wanted->mark == MARK_UNSAID && plan->header.data ? table_decimal_mark(plan, start)
-                                                                  : wanted->mark;
+    bool is_table = plan->format == &csv_format || plan->format == &tsv_format;
+    plan->mark =
+        wanted->mark == MARK_UNSAID && is_table ? table_decimal_mark(plan, start) : wanted->mark;
     return true;
 }

@@ -254,6 +254,7 @@ RESAVED = {
     "clean": CLEAN,
     "crlf": CLEAN.replace("\n", "\r\n"),
     "bare cr": CLEAN.replace("\n", "\r"),
+    "bare cr, lf in a cell": CLEAN.replace("\n", "\r").replace("Al", '"A\nl"'),
     "bom": "\ufeff" + CLEAN,
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "semicolons": CLEAN.replace(",", ";").replace(".", ","),
@@ -283,6 +284,22 @@ def test_tables_without_a_header_or_with_one_column(counts):
     assert counts("a,1\nb,1\n", "--format", "csv", "-f", 2) == {"1": 2}
     assert counts("name,city\nAl,Rome\n", "--format", "csv", "-f", 2) == {"Rome": 1}
     assert counts('name\n"a,b"\nname\n', "-f", "name") == {"a,b": 1, "name": 1}
+
+
+def test_a_missing_number_neither_makes_a_header_nor_hides_one(counts):
+    rows = "a,1\na,2\na,3\na,4\n"
+    assert counts("b,n/a\n" + rows, "-d", ",", "-f", 1) == {"a": 4, "b": 1}
+    assert counts("k,n\nb,NA\n" + rows, "-d", ",", "-f", 1) == {"a": 4, "b": 1}
+
+
+def test_a_note_below_a_table_is_no_key(lakar):
+    result = lakar("top", "-f", "name", stdin=CLEAN + "\nExported by Al\n")
+    assert result.rows == [(1, "Al"), (1, "Bo"), (1, "Cy")]
+    assert "line 6" in result.err
+
+
+def test_a_table_without_a_header_shows_its_decimal_mark(counts):
+    assert counts("k;1.234\nk;0,5\n", "-d", ";", "-f", 1, "--sum", 2) == {"k": 1234.5}
 
 
 def test_a_row_with_an_unquoted_comma_is_not_misread(lakar):

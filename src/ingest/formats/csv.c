@@ -4,6 +4,8 @@
 
 static const flaw too_wide = {FLAW_MALFORMED,
                               "more cells than the header has; is a delimiter unquoted?"};
+static const flaw one_cell = {FLAW_MALFORMED,
+                              "one cell in a table of several columns, like a note"};
 static const flaw misquoted = {FLAW_MALFORMED, "a quoted cell does not end with its quote"};
 static const flaw totals = {FLAW_MALFORMED, "a row of totals"};
 static const flaw runaway = {
@@ -37,8 +39,9 @@ static const flaw *check_row(const layout *plan, lk_key record, cell_count cells
     if (cells.count > plan->column_count &&
         trailing_empty_cells(record, delimiter) < cells.count - plan->column_count)
         return &too_wide;
-    /* In a table of one column, a value may equal the name. */
-    return plan->column_count > 1 && repeats_header(record, plan->header) ? &no_record : NULL;
+    if (plan->column_count == 1) return NULL; /* a value may equal the name */
+    if (cells.count == 1) return &one_cell;
+    return repeats_header(record, plan->header) ? &no_record : NULL;
 }
 
 /* A spreadsheet's last row would otherwise add the whole sum to the empty key. */

@@ -84,6 +84,16 @@ typedef struct {
     uint64_t numbers, words; /* a bit per column */
 } row_kinds;
 
+/* What exports write for a missing number is no word, so it neither makes a header nor hides one.
+ */
+static bool is_placeholder(lk_key text) {
+    static const char *const spellings[] = {"NA", "N/A", "#N/A", "NaN", "null", "None", "\\N"};
+    if (end_of(text)[-1] == '"') text.size--;
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
+        if (same_name(text, span_of(spellings[i]))) return true;
+    return false;
+}
+
 static row_kinds kinds_in(lk_key row, dialect dialect) {
     uint32_t ends[SURVEYED_COLUMNS + STRIDE];
     size_t count = PICK_KERNEL(split)->cells(row, dialect, ends, SURVEYED_COLUMNS).count;
@@ -92,7 +102,8 @@ static row_kinds kinds_in(lk_key row, dialect dialect) {
         lk_key cell = raw_cell(row, ends, i);
         const char *at = begin_of(cell);
         while (at < end_of(cell) && strchr(" \"+-.[", *at)) at++;
-        if (at < end_of(cell)) *(is_digit(*at) ? &kinds.numbers : &kinds.words) |= COLUMN(i);
+        if (at < end_of(cell) && !is_placeholder(span(at, end_of(cell))))
+            *(is_digit(*at) ? &kinds.numbers : &kinds.words) |= COLUMN(i);
     }
     return kinds;
 }
