@@ -59,6 +59,8 @@ ONE_RECORD = [
     ),
     (access(), "time", "17/May/2015:10:05:03 +0000"),
     (alb(), "ip,host,path,url,status,bytes", "1.2.3.4\texample.com\t/a\t/a?b=1\t503\t366"),
+    (alb("GET http://example.com:80/a -"), "path", "/a"),
+    ("#fields\tts\tuid\n#types\ttime\tstring\n1.5\tC1\n#close\tnow\n", "uid", "C1"),
     (alb(client="2001:db8::1:443"), "ip,domain_name", "2001:db8::1\texample.com"),
     ('{"a":{"b":[5,{"c":"x"}]}}\n', "a.b[1].c,a.b.0", "x\t5"),
     ('{"a.b":{"c.d":1},"a":{"b":2}}\n', "a.b.c.d", "1"),
@@ -125,6 +127,15 @@ def test_a_request_of_a_dash_keeps_its_status_and_has_no_path(lakar, counts):
     result = lakar("top", "-f", "path", stdin=text)
     assert result.rows == [(1, "/a")]
     assert "2 records" in result.err and "line 2" in result.err
+
+
+@pytest.mark.parametrize(
+    "prefix", ["web-1  | ", "2024-01-01T00:00:00Z stdout F ", "Jan  2 03:04:05 box nginx: "]
+)
+def test_a_shipper_prefix_is_no_vhost(counts, prefix):
+    text = prefix + access() + prefix + access(client="example.com 1.2.3.4 - -")
+    assert counts(text, "-f", "ip") == {"1.2.3.4": 2}
+    assert counts(text, "-f", "vhost") == {"example.com": 1}
 
 
 def test_a_cut_agent_spoils_only_the_agent(lakar, counts):

@@ -64,6 +64,13 @@ static const char *word_start(const char *begin, const char *end) {
     return space ? space + 1 : begin;
 }
 
+/* The word before the client, unless it ends a prefix: "web |", "nginx[7]:" or "stdout F". */
+static lk_key vhost_before(const char *begin, const char *ip) {
+    if (ip - begin < 2 || ip[-2] == '|' || ip[-2] == ':') return ABSENT;
+    lk_key word = span(word_start(begin, ip - 1), ip - 1);
+    return same_text(word, span_of("F")) ? ABSENT : word;
+}
+
 /* Reads from the right, since a vhost, a list of proxies or a log shipper's prefix may lead. */
 static bool parse_uncommon_client(lk_key head, lk_key *cells, arena *memory) {
     const char *begin = begin_of(head), *end = end_of(head);
@@ -79,7 +86,7 @@ static bool parse_uncommon_client(lk_key head, lk_key *cells, arena *memory) {
         ip_end = ip - 2;
         ip = word_start(begin, ip_end);
     }
-    cells[VHOST] = ip > begin ? span(word_start(begin, ip - 1), ip - 1) : ABSENT;
+    cells[VHOST] = vhost_before(begin, ip);
     cells[IP] = span(ip, ip_end);
     cells[USER] = decoded_if(find_byte(user, end, '\\') < end, span(user, end), memory);
     return true;

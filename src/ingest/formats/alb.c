@@ -28,6 +28,8 @@ static lk_key without_port(lk_key address) {
 
 static void parse_request(lk_key *cells) {
     lk_key url = split_request(cells[REQUEST], &cells[METHOD], &cells[PROTOCOL]);
+    if (!cells[PROTOCOL].data && url.size > 2 && memcmp(end_of(url) - 2, " -", 2) == 0)
+        url.size -= 2; /* an unknown protocol */
     const char *scheme = url.data ? find_byte(begin_of(url), end_of(url), ':') : NULL;
     cells[HOST] = ABSENT;
     if (scheme && starts_with(span(scheme, end_of(url)), "://")) {

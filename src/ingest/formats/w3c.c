@@ -1,10 +1,10 @@
 /* The W3C extended log format, of IIS (spaces) and CloudFront (tabs). A `#Fields:` line names the
- * columns, and may name others whenever the server restarts. */
+ * columns, and may name others whenever the server restarts. Zeek writes a tab for that colon; as
+ * TSV, its header would be one column to the right of its rows. */
 #include "ingest/format.h"
 #include "ingest/formats/cells.h"
 
-static const char directive[] = "#Fields:";
-enum { DIRECTIVE_SIZE = sizeof directive - 1 };
+enum { DIRECTIVE_SIZE = sizeof "#Fields:" - 1 };
 
 static const flaw no_header = {FLAW_MALFORMED, "no #Fields: line comes before it"};
 static const flaw uneven = {FLAW_MALFORMED, "not as many fields as its #Fields: line names"};
@@ -23,8 +23,9 @@ static const char *const common_names[][2] = {{"ip", "c-ip"},
 enum { COMMON_NAMES = sizeof common_names / sizeof *common_names };
 
 static bool is_header(lk_key line) {
+    lk_key head = {line.data, DIRECTIVE_SIZE};
     return line.size >= DIRECTIVE_SIZE &&
-           same_name((lk_key){line.data, DIRECTIVE_SIZE}, span_of(directive));
+           (same_name(head, span_of("#Fields:")) || same_text(head, span_of("#fields\t")));
 }
 
 /* Moves `*rest` past the name that it returns, which is empty at the end. */
