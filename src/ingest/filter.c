@@ -79,8 +79,11 @@ static filter_result by_order(const filter *test, int order) {
 static filter_result by_number(const filter *test, lk_key value, decimal_mark mark) {
     lk_amount number;
     switch (read_number(value, mark, &number)) {
-    case NUMBER_EXACT:
-    case NUMBER_ROUNDED: return by_order(test, lk_amount_compare(number, test->number));
+    case NUMBER_EXACT: return by_order(test, lk_amount_compare(number, test->number));
+    case NUMBER_ROUNDED: {
+        int order = lk_amount_compare(number, test->number);
+        return by_order(test, order != 0 ? order : rounding_loss(value, number));
+    }
     case NUMBER_TOO_LARGE: return by_order(test, *begin_of(trimmed(value)) == '-' ? -1 : 1);
     case NUMBER_BLANK: return FILTER_REJECTS;
     default: return FILTER_NO_NUMBER;

@@ -2,6 +2,8 @@
  * read in one way only. "1,234" and "1.234" can be read in two, and the decimal mark decides. */
 #include "ingest/number.h"
 
+#include <stdlib.h>
+
 enum { LONGEST_NUMBER = 64, GROUP = 3 };
 
 static number_result read_plain(lk_key text, lk_amount *out) {
@@ -67,4 +69,18 @@ decimal_mark mark_shown_by(lk_key text) {
     bool with_comma = read_styled(trimmed(text), ',', &b) <= NUMBER_ROUNDED;
     if (with_point != with_comma) return with_point ? MARK_POINT : MARK_COMMA;
     return with_point && lk_amount_compare(a, b) != 0 ? MARK_DOUBTFUL : MARK_UNSAID;
+}
+
+int rounding_loss(lk_key text, lk_amount rounded) {
+    char plain[2 * LONGEST_NUMBER], kept[LK_AMOUNT_TEXT];
+    const char *end = end_of(text), *point = NULL;
+    for (const char *at = begin_of(text); at < end; at++)
+        if (*at == '.' || *at == ',') point = at;
+    size_t size = 0;
+    for (const char *at = begin_of(text); at < end && size + 1 < sizeof plain; at++)
+        if (at == point || is_digit(*at) || *at == '-' || lower_case(*at) == 'e')
+            plain[size++] = *(at == point ? "." : at);
+    plain[size] = '\0';
+    long double whole = strtold(plain, NULL), part = strtold(lk_amount_format(rounded, kept), NULL);
+    return (whole > part) - (whole < part);
 }

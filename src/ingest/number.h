@@ -21,6 +21,9 @@ typedef enum { MARK_UNSAID, MARK_POINT, MARK_COMMA, MARK_DOUBTFUL } decimal_mark
 /* The mark that a number proves, or doubtful if it reads differently with each. */
 decimal_mark mark_shown_by(lk_key text);
 
+/* The sign of a text's value less `rounded`, which read_number() made of it. */
+int rounding_loss(lk_key text, lk_amount rounded);
+
 number_result read_uncommon_number(lk_key text, decimal_mark mark, lk_amount *out);
 
 static inline number_result read_number(lk_key text, decimal_mark mark, lk_amount *out) {

@@ -356,6 +356,12 @@ def test_where(counts, tests, kept):
     assert counts(text, "-f", "k", *options) == dict.fromkeys(kept, 1)
 
 
+def test_where_sees_digits_beyond_the_sixth_place(counts):
+    text = "k;n\na;1e-9\nb;0\nc;-0.0000001\nd;0,99999999\ne;1.00000001\n"
+    assert counts(text, "-f", "k", "--where", "n>0", "--where", "n<1") == {"a": 1, "d": 1}
+    assert counts(text, "-f", "k", "--where", "n<=0") == {"b": 1, "c": 1}
+
+
 @pytest.mark.parametrize("test", ["status", "=5", "n>big", "k~("])
 def test_a_bad_condition_is_refused(lakar, test):
     assert "--where" in lakar.error("top", "--where", test, stdin="a\n")
