@@ -84,6 +84,8 @@ static const char *foreign_kind(lk_key head) {
         return "a tar archive; unpack it, or pipe it through `tar -xO`";
     if (HAS_AT(head, 0, "PK\3\4"))
         return "a zip archive or a workbook; unpack it or save it as CSV";
+    if (HAS_AT(head, 0, "\xd0\xcf\x11\xe0\xa1\xb1")) return "an Excel workbook; save it as CSV";
+    if (HAS_AT(head, 0, "7z\xbc\xaf\x27\x1c")) return "a 7z archive; unpack it";
     if (HAS_AT(head, 0, "PAR1\x15")) return "a Parquet file; export it as CSV or JSON Lines";
     return NULL;
 }

@@ -175,3 +175,15 @@ def test_records_are_read_up_to_the_limit_and_refused_beyond(lakar, write):
 def test_peek_reads_only_the_start(lakar, write):
     cut = write("cut.gz", CODECS["gzip"](TEXT)[:-1000])
     assert lakar.json("peek", "-f", 1, cut)[0]["keys"][0] == {"key": "key0"}
+
+
+@pytest.mark.parametrize(
+    ("start", "words"),
+    [
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "save it as CSV"),
+        (b"7z\xbc\xaf\x27\x1c\x00\x04", "7z archive"),
+        (b"\x28\xb5\x2f\xfd\x00\xa0\x11\x00\x00a\n", "--long"),  # a window of 1 GiB
+    ],
+)
+def test_what_cannot_be_read_is_refused_with_a_way_out(lakar, start, words):
+    assert words in lakar.error("top", stdin=start)

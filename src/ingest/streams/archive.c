@@ -62,6 +62,9 @@ static flow produce(stream *base, char *into, size_t room, size_t *size, failure
     if (self->input_failed) return FLOW_FAILED;
     if (got < 0) {
         const char *detail = archive_error_string(self->archive);
+        if (detail && strstr(detail, "too much memory"))
+            return flow_failed(why, "its zstd window is over the limit of 128 MiB; pipe it through "
+                                    "`zstd -dc --long=31`");
         return flow_failed(why, "its compressed data is truncated or damaged (%s)",
                            detail ? detail : "it ends early");
     }
