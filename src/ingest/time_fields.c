@@ -99,10 +99,11 @@ static choice by_name(const trial *on, choice *fallback) {
     return (choice){0};
 }
 
-/* What may follow a clock: "PM", a zone, a year, or an offset, though not a small count. */
+/* What may follow a clock: "PM", a zone, a year or an offset, but no process id or small count. */
 static bool may_end_time(lk_key word) {
     char first = *begin_of(word);
-    return is_letter(first) || is_digit(first) || ((first == '+' || first == '-') && word.size > 2);
+    return is_letter(first) || starts_with(word, "19") || starts_with(word, "20") ||
+           ((first == '+' || first == '-') && word.size > 2);
 }
 
 /* Most plain logs start each line with the time. It has as many words as suit most of them:

@@ -235,9 +235,7 @@ static void take_trailers(time_cursor *in, written_time *out) {
     }
     skip_blanks(in);
     if (out->date.year == NO_YEAR && in->end - in->next == 4) {
-        time_cursor ahead = *in;
-        out->date.year = take_number(&ahead, 4).value;
-        if (out->date.year >= 1900 && out->date.year < 2100) *in = ahead; /* and no process id */
+        out->date.year = take_number(in, 4).value;
     } else if (out->has_offset && take_one_of(in, "[(")) {
         in->next = in->end;
     }
