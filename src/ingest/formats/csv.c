@@ -25,7 +25,7 @@ static bool open(layout *plan, const sample *start, name_list *names, failure *w
     return true;
 }
 
-static const flaw *check_row(const layout *plan, lk_key record, cell_count cells) {
+static const flaw *check_row(const layout *plan, lk_key record, cell_count cells, size_t wanted) {
     char delimiter = plan->dialect.delimiter, first = *begin_of(record);
     if (cells.misquoted) {
         if (memchr(record.data, plan->dialect.newline, record.size - 1)) return &runaway;
@@ -39,8 +39,8 @@ static const flaw *check_row(const layout *plan, lk_key record, cell_count cells
     if (cells.count > plan->column_count &&
         trailing_empty_cells(record, delimiter) < cells.count - plan->column_count)
         return &too_wide;
-    if (plan->column_count == 1) return NULL; /* a value may equal the name */
-    if (cells.count == 1) return &one_cell;
+    if (plan->column_count == 1) return NULL;              /* a value may equal the name */
+    if (cells.count == 1 && wanted == 1) return &one_cell; /* else a field is missing */
     return repeats_header(record, plan->header) ? &no_record : NULL;
 }
 
@@ -70,7 +70,7 @@ static void extract(layout *plan, rows *batch) {
                                                          plan->dialect, &batch->memory)
                                             : ABSENT;
         }
-        const flaw *found = check_row(plan, record, cells);
+        const flaw *found = check_row(plan, record, cells, wanted);
         set_flaw(plan, batch, row, !found && is_total(plan, batch, row) ? &totals : found);
     }
 }
