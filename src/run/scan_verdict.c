@@ -3,12 +3,21 @@
 
 #include <inttypes.h>
 
+static bool has_readable_records(const scan_tally *tally) {
+    return tally->records + tally->filtered + tally->missing > 0;
+}
+
+static bool none_readable(const scan_job *job, const scan_findings *found, const scan_tally *tally,
+                          failure *why) {
+    return failed(why, "%s: no record could be read as %s; line %" PRIu64 ": %s",
+                  source_name(job->paths[found->example]), found->format->title,
+                  tally->first_malformed_line, tally->first_malformed);
+}
+
 static bool no_record_has(const scan_job *job, const scan_findings *found, const scan_tally *tally,
                           const field *wanted, failure *why) {
+    if (!has_readable_records(tally)) return none_readable(job, found, tally, why);
     const char *name = source_name(job->paths[found->example]);
-    if (tally->records + tally->filtered + tally->missing == 0)
-        return failed(why, "%s: no record could be read as %s; line %" PRIu64 ": %s", name,
-                      found->format->title, tally->first_malformed_line, tally->first_malformed);
     failure_format(why, "%s: no record has field '%.*s'", name, EXCERPT(wanted->name));
     if (wanted->number && !found->format->numbers_are_columns && !found->wanted->delimiter)
         failure_format(why, "%s between blanks; -d sets another delimiter", why->message);
@@ -33,5 +42,8 @@ bool scan_verdict(const scan_job *job, const scan_findings *found, const scan_ta
             return no_record_has(job, found, &tallies[found->example], &fields->items[i], why);
     for (size_t i = 0; job->selection->strict && i < job->path_count; i++)
         if (!check_strict(job->paths[i], &tallies[i], why)) return false;
-    return true;
+    if (!complete || !found->format) return true;
+    for (size_t i = 0; i < job->path_count; i++)
+        if (has_readable_records(&tallies[i])) return true;
+    return none_readable(job, found, &tallies[found->example], why);
 }

@@ -450,3 +450,16 @@ def test_peek_keeps_control_bytes_off_the_terminal(lakar, write):
         "peek", "-f", "k", write("a.json", '{"k":"\\u001b[2J","\\u0007":1}\n')
     )
     assert "\\x1b[2J" in shown and "\x1b" not in shown and "\x07" not in shown
+
+
+def test_input_with_no_readable_record_is_an_error(lakar):
+    message = lakar.error("top", "-f", "k", "--sum", "n", stdin="k,n\na,5 ms\n")
+    assert "no record could be read" in message and "'5 ms'" in message
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_joined_tables_with_their_columns_in_another_order_are_refused(lakar, mark):
+    message = lakar.error(
+        "top", "-f", "city", stdin=f"name,city\nAl,Rome\n{mark}city,name\nOslo,Bo\n"
+    )
+    assert "line 3" in message and "another order" in message

@@ -2,6 +2,8 @@
 #include "ingest/formats/cells.h"
 #include "ingest/formats/table.h"
 
+#include <lakar/hash.h>
+
 static const flaw too_wide = {FLAW_MALFORMED,
                               "more cells than the header has; is a delimiter unquoted?"};
 static const flaw one_cell = {FLAW_MALFORMED,
@@ -11,6 +13,9 @@ static const flaw totals = {FLAW_MALFORMED, "a row of totals"};
 static const flaw runaway = {
     FLAW_FATAL, "a quote opens here and runs over the lines after it without closing a cell; mend "
                 "it, or ignore quotes with --format fields, -d and field numbers"};
+
+static const flaw reordered = {FLAW_FATAL, "the header comes again with its columns in another "
+                                           "order; name the joined files one by one"};
 
 static bool open(layout *plan, const sample *start, name_list *names, failure *why) {
     table found = find_table(plan->query, start);
@@ -23,6 +28,26 @@ static bool open(layout *plan, const sample *start, name_list *names, failure *w
     plan->preamble = (size_t)(end_of(found.header) - begin_of(start->text));
     table_names(&found, names);
     return true;
+}
+
+/* The same in whatever order the cells stand. */
+static uint64_t digest_of_cells(lk_key row, char delimiter) {
+    uint64_t digest = 0;
+    for (const char *at = begin_of(row), *end = end_of(row), *stop;; at = stop + 1) {
+        stop = memchr(at, delimiter, (size_t)(end - at));
+        digest += lk_hash(at, (size_t)((stop ? stop : end) - at), 0);
+        if (!stop) return digest;
+    }
+}
+
+static const flaw *check_for_header(const layout *plan, lk_key record) {
+    if (repeats_header(record, plan->header)) return &no_record;
+    char delimiter = plan->dialect.delimiter;
+    record = without_byte_order_mark(record, plan->header);
+    return record.size == plan->header.size &&
+                   digest_of_cells(record, delimiter) == digest_of_cells(plan->header, delimiter)
+               ? &reordered
+               : NULL;
 }
 
 static const flaw *check_row(const layout *plan, lk_key record, cell_count cells, size_t wanted) {
@@ -41,7 +66,7 @@ static const flaw *check_row(const layout *plan, lk_key record, cell_count cells
         return &too_wide;
     if (plan->column_count == 1) return NULL;              /* a value may equal the name */
     if (cells.count == 1 && wanted == 1) return &one_cell; /* else a field is missing */
-    return repeats_header(record, plan->header) ? &no_record : NULL;
+    return check_for_header(plan, record);
 }
 
 /* A spreadsheet's last row would otherwise add the whole sum to the empty key. */

@@ -30,9 +30,13 @@ static inline bool table_is_even(const table *found) {
 bool table_has_header(const table *found, const query *wanted);
 
 /* Joined files repeat their header, and with it their byte order mark. */
+static inline lk_key without_byte_order_mark(lk_key record, lk_key header) {
+    bool is_marked = record.size == header.size + 3 && starts_with(record, "\xef\xbb\xbf");
+    return is_marked ? span(begin_of(record) + 3, end_of(record)) : record;
+}
+
 static inline bool repeats_header(lk_key record, lk_key header) {
-    if (record.size == header.size + 3 && starts_with(record, "\xef\xbb\xbf"))
-        record = span(begin_of(record) + 3, end_of(record));
+    record = without_byte_order_mark(record, header);
     return record.size == header.size && *begin_of(record) == *begin_of(header) &&
            same_text(record, header);
 }
