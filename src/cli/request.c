@@ -137,19 +137,26 @@ static void remark_on_filters(const lk_timeline *timeline) {
     }
 }
 
-bool gather_and_remark(const job *work, gathered *out, failure *why) {
+static bool gather_in_view(const job *work, gathered *out, failure *why) {
     if (work->path_count == 1 && strcmp(work->paths[0], "-") == 0 && isatty(STDIN_FILENO))
         remark("reading the terminal; name a file, or end with Ctrl-D");
     bool ok = gather(work, out, why);
     clear_progress();
-    if (!ok) return false;
-    remark_on_tallies(out->logs.paths, out->logs.tallies, out->logs.count);
-    if (out->sketch_files) remark_on_saved_rounding(out);
-    if (out->contents.timeline)
-        remark_on_filters(out->contents.timeline);
+    return ok;
+}
+
+static bool remark_on_inputs(const job *work, const gathered *inputs, failure *why) {
+    remark_on_tallies(inputs->logs.paths, inputs->logs.tallies, inputs->logs.count);
+    if (inputs->sketch_files) remark_on_saved_rounding(inputs);
+    if (inputs->contents.timeline)
+        remark_on_filters(inputs->contents.timeline);
     else
-        remark_on_summary(out->contents.summary);
-    return remark_on_span(work, out, why);
+        remark_on_summary(inputs->contents.summary);
+    return remark_on_span(work, inputs, why);
+}
+
+bool gather_and_remark(const job *work, gathered *out, failure *why) {
+    return gather_in_view(work, out, why) && remark_on_inputs(work, out, why);
 }
 
 bool gather_one(const job *work, const char *const *path, gathered *out, failure *why) {
@@ -175,15 +182,31 @@ static bool counted_alike(const job *work, const gathered sides[2], failure *why
                   same_key ? b.weight : b.key);
 }
 
+/* Both sides must cover the same time, so one whose buckets widen the span widens it for the other.
+ */
+static bool gather_sides(const job *work, gathered sides[2], failure *why) {
+    job one = *work;
+    one.path_count = 1;
+    int first = is_named_like_sketch_file(work->paths[1]);
+    for (int turn = 0, settled = 0; settled < 2; turn++) {
+        int side = (first + turn) % 2;
+        one.paths = &work->paths[side];
+        one.model = side != first && sides[first].sketch_files ? &sides[first].contents : NULL;
+        if (turn >= 2 && !can_read_again(&one)) return refuse_uneven_cut(&sides[!side].time, why);
+        gathered_free(&sides[side]);
+        if (!gather_in_view(&one, &sides[side], why)) return false;
+        bool widens = sides[side].time.cut_period && !work->time.slides;
+        if (widens) one.time.span = sides[side].time.answered;
+        settled = widens ? 1 : settled + 1;
+    }
+    return true;
+}
+
 bool gather_pair(const job *work, gathered sides[2], failure *why) {
     sides[0] = sides[1] = (gathered){0};
     if (work->path_count != 2) return failed(why, "name two inputs to compare");
     if (strcmp(work->paths[0], "-") == 0 && strcmp(work->paths[1], "-") == 0)
         return failed(why, "only one of the two inputs can be standard input");
-    int first = is_named_like_sketch_file(work->paths[1]);
-    if (!gather_one(work, &work->paths[first], &sides[first], why)) return false;
-    job second = *work;
-    if (sides[first].sketch_files) second.model = &sides[first].contents;
-    return gather_one(&second, &work->paths[!first], &sides[!first], why) &&
-           counted_alike(work, sides, why);
+    return gather_sides(work, sides, why) && counted_alike(work, sides, why) &&
+           remark_on_inputs(work, &sides[0], why) && remark_on_inputs(work, &sides[1], why);
 }

@@ -178,6 +178,23 @@ static bool read_named_sketch_files(const job *work, combination *files, log_inp
     return true;
 }
 
+/* Where the span cuts through a file's buckets it grows to hold them, for every input alike. Files
+ * with shorter buckets have been trimmed too far by then, and are read again. */
+static bool read_files_and_widen(job *work, combination *files, log_inputs *rest,
+                                 span_findings *cut, failure *why) {
+    while (read_named_sketch_files(work, files, rest, why)) {
+        if (!files->found.cut_period) return true;
+        *cut = files->found;
+        work->time.span = cut->answered;
+        files->found.cut_period = 0;
+        if (!cut->periods_differ) return true;
+        combination_free(files);
+        *files = (combination){.work = work};
+        rest->count = 0;
+    }
+    return false;
+}
+
 static bool new_log_pool(pass *state, failure *why) {
     const job *work = state->work;
     const lk_contents *model = state->files->pieces ? &state->files->sum : work->model;
@@ -232,9 +249,17 @@ bool gather(const job *work, gathered *out, failure *why) {
                                calloc(work->path_count, sizeof *out->logs.outside), 0}};
     if (!out->logs.paths || !out->logs.tallies || !out->logs.fingerprints || !out->logs.outside)
         return failed(why, "out of memory");
-    combination files = {.work = work};
-    bool ok = read_named_sketch_files(work, &files, &out->logs, why) &&
-              (!out->logs.count || read_logs(work, &files, out, why));
+    job widened = *work;
+    combination files = {.work = &widened};
+    span_findings cut = {0};
+    bool ok = read_files_and_widen(&widened, &files, &out->logs, &cut, why) &&
+              (!out->logs.count || read_logs(&widened, &files, out, why));
+    if (!files.found.cut_period) {
+        files.found.cut_period = cut.cut_period;
+        files.found.answered = cut.answered;
+    } else if (ok && (files.found.periods_differ || any_log_had_records(&out->logs))) {
+        ok = refuse_uneven_cut(&files.found, why);
+    }
     if (ok && files.sum.timeline && work->time.slides)
         note_slid_span(work, files.sum.timeline, &files.found);
     note_findings(&files, out);

@@ -19,6 +19,14 @@ static void note_cut(span_findings *found, int64_t period, lk_span answered) {
     if (period > found->cut_period) found->cut_period = period;
 }
 
+bool refuse_uneven_cut(const span_findings *found, failure *why) {
+    char text[TIME_TEXT];
+    return failed(why,
+                  "the range cuts through buckets of %s, so the inputs would cover different "
+                  "times; start and end it on such a bucket, or give sketches as files named *.lk",
+                  time_format_duration(found->cut_period, text));
+}
+
 /* Of a timeline that has buckets. */
 static lk_span span_held(const lk_timeline *timeline) {
     return (lk_span){
@@ -38,6 +46,9 @@ void note_slid_span(const job *work, const lk_timeline *timeline, span_findings 
 
 static void trim_to_span(lk_timeline *timeline, lk_span span, span_findings *found) {
     if (!lk_timeline_bucket_count(timeline)) return;
+    int64_t period = lk_timeline_describe(timeline).period;
+    if (!found->first_period) found->first_period = period;
+    found->periods_differ |= period != found->first_period;
     lk_span held = span_held(timeline);
     lk_timeline_trim(timeline, span);
     if (!lk_timeline_bucket_count(timeline)) {
@@ -46,7 +57,6 @@ static void trim_to_span(lk_timeline *timeline, lk_span span, span_findings *fou
     }
     found->any_inside = true;
     held = span_held(timeline);
-    int64_t period = lk_timeline_describe(timeline).period;
     if (held.since < span.since || held.until > span.until)
         note_cut(found, period, lk_span_widen(span, period));
 }

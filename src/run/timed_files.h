@@ -11,7 +11,12 @@ typedef struct {
     time_extent outside; /* of the inputs, if nothing was inside */
     int64_t cut_period;  /* not 0 if the span cuts through buckets of this length, */
     lk_span answered;    /* and so this is what was answered */
+    int64_t first_period;
+    bool periods_differ; /* then a cut leaves the files covering different times */
 } span_findings;
+
+/* The error where a cut calls for reading an input again, and that is not possible. */
+bool refuse_uneven_cut(const span_findings *found, failure *why);
 
 void note_outside(span_findings *found, time_extent extent);
 

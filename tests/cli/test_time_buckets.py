@@ -118,6 +118,40 @@ def test_a_range_of_files_merges_whole_buckets(lakar, write):
     assert "twice" in lakar.error("top", "--since", "2026-06-01", "a.lk", "a.lk")
 
 
+@pytest.mark.parametrize("other", ["5m.lk", "other.csv"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_range_that_cuts_one_file_widens_for_all_inputs(lakar, write, other, order):
+    events = shuffled(6000, 500, hours=6)
+    lakar("save", *HOURLY, "-o", "1h.lk", stdin=as_csv(events[:3000]))
+    lakar("save", *KEY, "--every", "5m", "-o", "5m.lk", write("other.csv", as_csv(events[3000:])))
+    inputs = [*KEY, *["1h.lk", other][::order]]
+    cutting = ("--since", "2026-06-01T01:32", "--until", "2026-06-01T02:10")
+    whole = ("--since", "2026-06-01T01:00", "--until", "2026-06-01T03:00")
+    assert lakar("top", *cutting, *inputs).rows == heaviest(
+        between(events, START + HOUR, START + 3 * HOUR)
+    )
+    for verb in ("top", "distinct", "diff", "overlap"):
+        cut = lakar(verb, *cutting, *inputs)
+        assert cut.out == lakar(verb, *whole, *inputs).out
+        assert cut.err.count("\n") == 1
+        assert "from 2026-06-01T01:00:00Z to 2026-06-01T03:00:00Z" in cut.err
+    lakar("save", *cutting, "-o", "cut.lk", *inputs)
+    lakar("save", *whole, "-o", "whole.lk", *inputs)
+    assert lakar.digests("cut.lk") == lakar.digests("whole.lk")
+
+
+def test_a_cut_that_shows_too_late_to_widen_is_refused(lakar, write):
+    events = shuffled(600, 50, hours=3)
+    saved = lakar("save", *HOURLY, "-o", "-", stdin=as_csv(events[:300])).out
+    cutting = (*KEY, "--since", "2026-06-01T01:30")
+    assert "T01:00:00Z on" in lakar("top", *cutting, stdin=saved).err
+    log = write("a.csv", as_csv(events[300:]))
+    assert "different times" in lakar.error("top", *cutting, "-", log, stdin=saved)
+    assert "different times" in lakar.error(
+        "diff", *cutting, "-", write("a.bin", saved), stdin=as_csv(events)
+    )
+
+
 def test_merged_timelines_equal_one_pass(lakar, write):
     events = shuffled(60_000, 20_000, hours=4)
     for shard, period in enumerate(["5m", "1h", "30m"]):
