@@ -166,20 +166,26 @@ bool gather_one(const job *work, const char *const *path, gathered *out, failure
     return gather_and_remark(&one, out, why);
 }
 
+/* False for a sketch file that does not say. */
+static bool subject_of(const job *work, const gathered *side, lk_subject *out) {
+    *out = work->subject;
+    return !side->sketch_files || lk_provenance_subject(provenance_of(&side->contents), out);
+}
+
 static bool counted_alike(const job *work, const gathered sides[2], failure *why) {
     lk_subject a, b;
-    if (work->force || !lk_provenance_subject(provenance_of(&sides[0].contents), &a) ||
-        !lk_provenance_subject(provenance_of(&sides[1].contents), &b))
+    if (work->force || !subject_of(work, &sides[0], &a) || !subject_of(work, &sides[1], &b))
         return true;
     /* Filters may differ: comparing two selections of one thing is a fair question. */
     bool same_key = strcmp(a.key, b.key) == 0, same_weight = strcmp(a.weight, b.weight) == 0;
     if (same_key && (same_weight || (work->needed_parts & LK_HLL))) return true;
+    bool has_log = !sides[0].sketch_files || !sides[1].sketch_files;
     return failed(why,
-                  "%s and %s counted different things (%s '%s' and '%s'); use --force to compare "
+                  "%s and %s counted different things (%s '%s' and '%s'); %suse --force to compare "
                   "them all the same",
                   input_name(work->paths[0]), input_name(work->paths[1]),
                   same_key ? "--sum" : "key", same_key ? a.weight : a.key,
-                  same_key ? b.weight : b.key);
+                  same_key ? b.weight : b.key, has_log ? READ_LOG_ALIKE ", or " : "");
 }
 
 /* Both sides must cover the same time, so one whose buckets widen the span widens it for the other.

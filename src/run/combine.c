@@ -69,8 +69,9 @@ static bool choose_parts(const job *work, lk_contents *file, failure *why) {
 
 static bool agrees_on(const char *what, const char *typed, const char *saved, failure *why) {
     if (!typed || !typed[0] || strcmp(typed, saved) == 0) return true;
-    return failed(why, "its %s is '%s', not '%s'; what a file counts is fixed when it is saved",
-                  what, saved, typed);
+    static const char fixed[] = "what a file counts cannot be changed";
+    if (!saved[0]) return failed(why, "no %s was given when it was saved; %s", what, fixed);
+    return failed(why, "its %s is '%s', not '%s'; %s", what, saved, typed, fixed);
 }
 
 static bool agrees_with_subject(const job *work, const lk_contents *file, failure *why) {
@@ -152,10 +153,12 @@ static const char *source_of(const combination *all, uint64_t shard) {
     return all->first;
 }
 
-static const char *way_out(lk_status status) {
+static const char *way_out(const combination *all, lk_status status) {
     switch (status) {
     case LK_EDUPLICATE: return "; leave one out, or use --force to count it twice";
-    case LK_ESUBJECT: return "; use --force to mix them all the same";
+    case LK_ESUBJECT:
+        return all->has_logs ? "; " READ_LOG_ALIKE ", or use --force to mix them all the same"
+                             : "; use --force to mix them all the same";
     case LK_EPARTS: return "; name those to keep with --with";
     case LK_EPERIOD: return "; give --every a multiple of both";
     case LK_ESEED:
@@ -199,7 +202,8 @@ static bool merge_piece(combination *all, const char *name, lk_contents *piece, 
     lk_status status = LK_OK;
     if (merge_contents(work, &all->sum, piece, &status, &error, why)) return true;
     const char *other = status == LK_EDUPLICATE ? source_of(all, error.detail) : all->first;
-    return failed(why, "cannot merge %s and %s: %s%s", other, name, why->message, way_out(status));
+    return failed(why, "cannot merge %s and %s: %s%s", other, name, why->message,
+                  way_out(all, status));
 }
 
 static bool add_piece(combination *all, const char *name, lk_contents piece, lk_span span,
@@ -219,6 +223,7 @@ static bool add_piece(combination *all, const char *name, lk_contents piece, lk_
 }
 
 bool combine_piece(combination *all, const char *name, lk_contents piece, failure *why) {
+    all->has_logs = true;
     return add_piece(all, name, piece, lk_all_time(), why);
 }
 

@@ -12,12 +12,16 @@ typedef struct {
     lk_span span; /* of the buckets taken from that file; all time if it has none */
 } shard_source;
 
+/* The way out where a log and a sketch file counted different things. */
+#define READ_LOG_ALIKE "give the log the -f, --sum and --where that 'lakar info' shows for the file"
+
 /* Set `work` and zero the rest. */
 typedef struct {
     const job *work;
     lk_contents sum;
     const char *first; /* the name of the first piece */
     size_t pieces, files;
+    bool has_logs;
     span_findings found;
     shard_source *sources; /* where each shard came from, to name it if it comes again */
     size_t source_count, source_room;

@@ -98,3 +98,21 @@ def test_overlap_intervals_cover_the_truth(lakar, write):
     truth = {"a": 100_000, "b": 140_000, "both": 40_000, "either": 200_000, "jaccard": 0.2}
     for name, value in truth.items():
         assert 0.8 * value < found[name]["lower"] < value < found[name]["upper"] < 1.2 * value
+
+
+@pytest.mark.parametrize("verb", ["diff", "overlap"])
+def test_a_log_is_not_compared_with_a_file_that_counted_something_else(lakar, write, verb):
+    log = write("a.log", ["x 5", "y 7"])
+    lakar("save", "-f", 1, "-o", "a.lk", log)
+    for inputs in (["a.lk", log], [log, "a.lk"]):
+        assert "give the log the -f" in lakar.error(verb, *inputs)
+        assert lakar(verb, "-f", 1, *inputs).out == lakar(verb, "a.lk", "a.lk").out
+    plain_list = write("keys", ["x", "y"])
+    assert lakar(verb, "--force", "a.lk", plain_list).out == lakar(verb, "a.lk", "a.lk").out
+
+
+def test_sums_are_not_set_against_counts(lakar, write):
+    log = write("a.log", ["x 5", "y 7"])
+    lakar("save", "-f", 1, "--sum", 2, "-o", "a.lk", log)
+    assert "different things (--sum" in lakar.error("diff", "-f", 1, "a.lk", log)
+    assert "give the log the -f" in lakar.error("top", "-f", 1, "a.lk", write("b.log", ["z 1"]))
