@@ -76,10 +76,12 @@ static bool on_sketch_file(void *context, size_t input, const void *data, size_t
 /* Moves what the threads have counted into the sum. */
 static bool collect_logs(pass *state, failure *why) {
     const log_inputs *logs = &state->result->logs;
+    /* A sketch file that is not named as one shows only while the logs are read. */
+    bool lists_logs = state->records_shards || state->files->files > 0;
     lk_contents piece = {0};
     bool ok = (state->buckets ? bucket_pool_take(state->buckets, &piece.timeline, why)
                               : pool_take(state->pool, &piece.summary, why)) &&
-              (!state->records_shards || record_provenance(state->work, logs, &piece, why));
+              (!lists_logs || record_provenance(state->work, logs, &piece, why));
     if (ok)
         return combine_piece(
             state->files, logs->count == 1 ? input_name(logs->paths[0]) : "the logs", piece, why);
@@ -220,19 +222,26 @@ static bool any_log_had_records(const log_inputs *logs) {
     return false;
 }
 
+static bool any_pipe_had_records(const log_inputs *logs) {
+    for (size_t i = 0; i < logs->count; i++)
+        if (logs->tallies[i].records && !logs->tallies[i].is_file) return true;
+    return false;
+}
+
 static bool read_logs(const job *work, combination *files, gathered *out, failure *why) {
     const log_inputs *logs = &out->logs;
-    size_t named_files = files->files;
     pass state = begin_pass(work, logs->paths, files);
     state.result = out;
-    state.records_shards = work->records_shards || named_files > 0;
+    state.records_shards = work->records_shards || files->files > 0;
     bool ok = (!work->takes_logs || new_log_pool(&state, why)) &&
               run_pass(&state, logs->count, NULL, logs->tallies, why);
     if (work->observer && work->observer->end) work->observer->end(work->observer->context);
     if (ok && !work->takes_logs && files->files < work->path_count)
         ok = failed(why, "an input is empty, and so not a .lk file");
     if (ok && work->takes_logs && (files->pieces == 0 || any_log_had_records(logs))) {
-        if (work->watch && named_files == 0 && files->files > 0)
+        /* It is too late to count all keys, or to take the fingerprint that a pipe is known by. */
+        if (!state.records_shards && files->files > 0 &&
+            (work->watch || any_pipe_had_records(logs)))
             ok = failed(why, "%s is a sketch file; name it *.lk to combine it with logs",
                         files->first);
         ok = ok && collect_logs(&state, why);

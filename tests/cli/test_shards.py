@@ -191,3 +191,14 @@ def test_removing_raw_keys_marks_the_file(lakar):
     assert "assume" in result.err
     assert lakar("seen", "-v", "-e", "x", "-e", "y", "a.lk", code=1).text == "y\n"
     lakar.error("remove", "-o", "a.lk", "-e", "y", "a.lk")
+
+
+def test_a_sketch_under_another_name_is_checked_against_logs_too(lakar, write):
+    log, other = write("a.log", ["x 1", "y 2"]), write("b.log", ["x 3"])
+    saved = lakar("save", "-f", 1, "-o", "-", log).out
+    packed = write("a.lk.gz", gzip.compress(saved))
+    assert "twice" in lakar.error("top", "-f", 1, packed, log)
+    assert "twice" in lakar.error("top", "-f", 1, log, "-", stdin=saved)
+    assert "different things" in lakar.error("top", packed, other)
+    assert "name it *.lk" in lakar.error("top", "-f", 1, packed, "-", stdin="x 3\n")
+    assert lakar("top", "-f", 1, packed, other).rows == [(2, "x"), (1, "y")]
