@@ -1,5 +1,6 @@
 #include "run/combine.h"
 
+#include "ingest/timestamp.h"
 #include "run/bucket_pool.h"
 #include "run/layout.h"
 
@@ -87,9 +88,15 @@ static bool agrees_with_subject(const job *work, const lk_contents *file, failur
 }
 
 /* What an earlier run saved is added to, never cut down. */
-static bool keeps_all_of_base(const job *work, const lk_config *saved, failure *why) {
+static bool keeps_all_of_base(const job *work, const lk_contents *base, const lk_config *saved,
+                              failure *why) {
     const lk_config *typed = &work->sizes.config;
     if (!work->base) return true;
+    int64_t period = base->timeline ? lk_timeline_describe(base->timeline).period : 0;
+    char text[TIME_TEXT];
+    if (period && work->time.every && work->time.every != period)
+        return failed(why, "its buckets last %s; to add to it, leave out --every",
+                      time_format_duration(period, text));
     if (typed->parts && typed->parts != saved->parts)
         return failed(why, "it holds %s; to add to it, leave out --with and --exact",
                       list_parts(saved->parts, ",").text);
@@ -113,7 +120,7 @@ static bool load_file(combination *all, const void *data, size_t size, lk_conten
     size_t keep = work->sizes.config.top.keep;
     return agrees_with_typed_sizes(&config, seed, &work->sizes, why) &&
            agrees_with_subject(work, out, why) &&
-           (all->pieces > 0 || keeps_all_of_base(work, &config, why)) &&
+           (all->pieces > 0 || keeps_all_of_base(work, out, &config, why)) &&
            choose_parts(work, out, why) && fit_to_time_plan(work, out, &all->found, span, why) &&
            (!keep || reshape_top(work, out, keep, why));
 }

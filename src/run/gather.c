@@ -155,10 +155,12 @@ static bool read_sketch_file(const char *const *path, combination *files, failur
     return run_pass(&state, 1, NULL, &unused, why);
 }
 
-/* A span picks among the new records; only --last, which is a limit on age, applies to the old. */
+/* A span picks among the new records; only --last, as a limit on age, applies to the old. Buckets
+ * past its end stay, since the clock may have been set back. */
 static bool read_base(const job *work, combination *files, failure *why) {
     job loading = *work;
     loading.time.has_span = work->time.last != 0;
+    loading.time.span.until = INT64_MAX;
     if (!work->time.every && !work->time.usual_period) loading.time.needs_buckets = NULL;
     files->work = &loading;
     bool ok = read_sketch_file(&work->base, files, why);

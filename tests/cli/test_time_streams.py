@@ -120,6 +120,15 @@ def test_append_adds_and_never_cuts_down(lakar, write):
     assert lakar.json("info", "run.lk")[0]["buckets"] == 2
 
 
+def test_append_drops_only_buckets_that_are_too_old(lakar):
+    now = int(time.time())
+    append = ("save", "--append", "-f", "key", "-o", "run.lk")
+    lakar(*append, "--every", "5m", stdin=as_csv([(now - 9000, "old"), (now + 9000, "ahead")]))
+    assert "leave out --every" in lakar.error(*append, "--every", "1d", stdin=as_csv([(now, "a")]))
+    lakar(*append, "--last", "1h", stdin=as_csv([(now, "new")]))
+    assert lakar("top", "run.lk").rows == [(1, "ahead"), (1, "new")]
+
+
 def test_a_named_shard_is_carried_on(lakar):
     for _ in range(2):
         lakar(*CHECKPOINT, "--append", "--shard", "web1", stdin="a\nb\n")
