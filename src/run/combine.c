@@ -234,13 +234,25 @@ bool combine_piece(combination *all, const char *name, lk_contents piece, failur
     return add_piece(all, name, piece, lk_all_time(), why);
 }
 
-bool combine_file(combination *all, const char *name, const void *data, size_t size, failure *why) {
+static bool add_file(combination *all, const char *name, const void *data, size_t size,
+                     failure *why) {
     lk_contents file = {0};
     lk_span span = lk_all_time();
     all->files++;
     if (load_file(all, data, size, &file, &span, why)) return add_piece(all, name, file, span, why);
     lk_contents_free(&file);
     return failed(why, "%s: %s", name, why->message);
+}
+
+/* The file's bytes are in memory beside what they load, and so count against --memory. */
+bool combine_file(combination *all, const char *name, const void *data, size_t size, failure *why) {
+    budget *account = all->work->budget;
+    size_t held = account->is_explicit ? size : 0;
+    if (!budget_claim(account, held))
+        return check(all->work, LK_ENOMEM, why) || failed(why, "%s: %s", name, why->message);
+    bool ok = add_file(all, name, data, size, why);
+    budget_return(account, held);
+    return ok;
 }
 
 void combination_free(combination *all) {

@@ -202,3 +202,11 @@ def test_a_sketch_under_another_name_is_checked_against_logs_too(lakar, write):
     assert "different things" in lakar.error("top", packed, other)
     assert "name it *.lk" in lakar.error("top", "-f", 1, packed, "-", stdin="x 3\n")
     assert lakar("top", "-f", 1, packed, other).rows == [(2, "x"), (1, "y")]
+
+
+def test_the_bytes_of_a_file_count_against_the_memory_cap(lakar, write):
+    lakar("save", "--exact", "-o", "a.lk", write("a.log", [f"{i:01000}" for i in range(8000)]))
+    held = lakar.json("info", "a.lk")[0]["memory"]
+    size = Path("a.lk").stat().st_size
+    assert "raise --memory" in lakar.error("distinct", "--memory", held + size // 2, "a.lk")
+    assert lakar("distinct", "--memory", held + size * 3 // 2, "a.lk").text == "8000\n"
