@@ -31,12 +31,21 @@ static bool can_forget(const char *name, const lk_contents *from, failure *why) 
                   list_parts(parts & FORGETFUL_PARTS, ",").text);
 }
 
+static const char *way_out(lk_status status, bool is_log) {
+    if (status == LK_ESATURATED) return "; merge the other shards again";
+    if (!is_log) return "";
+    if (status == LK_ESUBJECT) return "; " READ_LOG_ALIKE;
+    return status == LK_EABSENT ? "; " READ_LOG_ALIKE ", or if the log has changed since, remove "
+                                  "the .lk file that was saved from it"
+                                : "";
+}
+
 static bool subtract(const job *work, lk_summary *from, const lk_summary *part, const char *name,
-                     failure *why) {
+                     bool is_log, failure *why) {
     lk_error error = {0};
     lk_status status = lk_summary_subtract(from, part, work->force ? LK_FORCE : 0, &error);
     return budget_check(work->budget, status, &error, 0, why) ||
-           failed(why, "cannot remove %s: %s", name, why->message);
+           failed(why, "cannot remove %s: %s%s", name, why->message, way_out(status, is_log));
 }
 
 static bool new_empty_like(const job *work, const lk_contents *model, lk_summary **out,
@@ -54,18 +63,21 @@ static bool stands_for_a_shard(const job *work, const lk_contents *from, const l
     return work->shard || (listed && shard->records >= listed->records);
 }
 
-static bool remove_input(job work, const char *const *path, lk_contents *from, failure *why) {
+static bool remove_batch(job work, const char *const *paths, size_t count, lk_contents *from,
+                         failure *why) {
+    const char *name = count == 1 ? input_name(*paths) : "the logs";
+    work.paths = paths;
+    work.path_count = count;
     work.model = from;
     work.records_shards = true;
     work.sizes.config.parts = config_of(from, NULL).parts;
     /* Without key options, a log is a plain list of whatever the file counted. */
     if (!work.subject_is_typed) work.subject = (lk_subject){0};
     gathered part;
-    bool ok = gather_one(&work, path, &part, why) &&
-              has_no_buckets(input_name(*path), &part.contents, why);
+    bool ok = gather_and_remark(&work, &part, why) && has_no_buckets(name, &part.contents, why);
     if (ok && !part.sketch_files && !stands_for_a_shard(&work, from, &part.contents))
         lk_provenance_clear_shards(lk_summary_edit_provenance(part.contents.summary));
-    ok = ok && subtract(&work, from->summary, part.contents.summary, input_name(*path), why);
+    ok = ok && subtract(&work, from->summary, part.contents.summary, name, !part.sketch_files, why);
     gathered_free(&part);
     return ok;
 }
@@ -81,7 +93,7 @@ static bool remove_named_keys(const options *given, const job *work, lk_contents
         ok = key_source_next(source, true, &keys, why) &&
              budget_check(work->budget, lk_summary_add_many(part, keys, NULL, NULL), NULL, 0, why);
     }
-    ok = ok && subtract(work, from->summary, part, "these keys", why);
+    ok = ok && subtract(work, from->summary, part, "these keys", false, why);
     lk_summary_free(part);
     key_source_close(source);
     return ok;
@@ -92,10 +104,12 @@ static bool remove_all(const options *given, const job *work, lk_contents *from,
     bool names_keys = given->keys.count || given->keys_file;
     bool assumed_before = lk_summary_describe(from->summary).assumes_removals;
     if (names_keys && !remove_named_keys(given, work, from, why)) return false;
-    if (!names_keys && work->path_count == 1 && !remove_input(*work, &standard_input, from, why))
+    if (!names_keys && work->path_count == 1 && !remove_batch(*work, &standard_input, 1, from, why))
         return false;
-    for (size_t i = 1; i < work->path_count; i++)
-        if (!remove_input(*work, &work->paths[i], from, why)) return false;
+    /* As in `save`, --shard names all of the logs together. */
+    size_t batch = work->shard ? work->path_count - 1 : 1;
+    for (size_t i = 1; i < work->path_count; i += batch)
+        if (!remove_batch(*work, &work->paths[i], batch, from, why)) return false;
     if (!assumed_before && lk_summary_describe(from->summary).assumes_removals)
         remark("these keys are not a shard that the file lists, so lakar assumes that they were "
                "added; if not, other keys' answers may be wrong");
@@ -108,7 +122,9 @@ exit_code run_remove(const options *given, failure *why) {
     request asked;
     const job *work = &asked.work;
     if (!request_init(&asked, given, (verb_needs){LK_CMS, LK_ALL_PARTS, LK_ALL_PARTS}, why) ||
-        !check_output(given->output, OUTPUT_SKETCH, work->paths, work->path_count, why))
+        !check_output(given->output, OUTPUT_SKETCH, work->paths, work->path_count, why) ||
+        (given->keys_file &&
+         !check_output(given->output, OUTPUT_SKETCH, &given->keys_file, 1, why)))
         return EXIT_ERROR;
     job loading = *work;
     loading.takes_logs = loading.subject_is_typed = false;

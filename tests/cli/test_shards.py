@@ -210,3 +210,20 @@ def test_the_bytes_of_a_file_count_against_the_memory_cap(lakar, write):
     size = Path("a.lk").stat().st_size
     assert "raise --memory" in lakar.error("distinct", "--memory", held + size // 2, "a.lk")
     assert lakar("distinct", "--memory", held + size * 3 // 2, "a.lk").text == "8000\n"
+
+
+def test_a_named_batch_of_several_logs_comes_out_as_it_went_in(lakar, write):
+    logs = [write("a.log", ["x 1", "y 2"]), write("b.log", ["x 3"])]
+    lakar("save", "-f", 1, "--with", "cms", "--shard", "web1", "-o", "all.lk", *logs)
+    remove = ("remove", "--shard", "web1", "-o", "rest.lk", "all.lk", *logs)
+    assert "give the log the -f" in lakar.error(*remove)
+    assert lakar(*remove, "-f", 1).err == ""
+    (info,) = lakar.json("info", "rest.lk")
+    assert (info["total"], info["shards"]) == (0, 0)
+
+
+def test_remove_does_not_overwrite_its_list_of_keys(lakar, write):
+    lakar("save", "--with", "cms", "-o", "all.lk", stdin="x\n")
+    keys = write("keys.lk", ["x"])
+    assert "an input" in lakar.error("remove", "-o", keys, "--keys", keys, "all.lk")
+    assert Path(keys).read_text() == "x\n"
