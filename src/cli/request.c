@@ -111,30 +111,33 @@ static void remark_on_saved_rounding(const gathered *inputs) {
     remark_on_rounding(rounded);
 }
 
-/* False if there was nothing to say. */
-static bool remark_on_summary(const lk_summary *summary) {
+static void remark_on_bloom(lk_bloom_info filter, const char *where) {
+    if (filter.over_capacity)
+        remark("the Bloom filter%s is past its capacity of %s: its false-positive rate is %s, not "
+               "%s; raise --capacity",
+               where, counted(filter.capacity, "key").text, percent(filter.current_fp_rate).text,
+               percent(filter.fp_rate).text);
+}
+
+static void remark_on_summary(const lk_summary *summary) {
     if (lk_summary_describe(summary).assumes_removals)
         remark("keys were removed from this sketch on trust: its answers assume that each of them "
                "had been added");
     const lk_bloom *bloom = lk_summary_bloom(summary);
-    if (!bloom) return false;
-    lk_bloom_info filter = lk_bloom_describe(bloom);
-    if (filter.over_capacity)
-        remark("the Bloom filter is past its capacity of %s: its false-positive rate is %s, not "
-               "%s; raise --capacity",
-               counted(filter.capacity, "key").text, percent(filter.current_fp_rate).text,
-               percent(filter.fp_rate).text);
-    return filter.over_capacity;
+    if (bloom) remark_on_bloom(lk_bloom_describe(bloom), "");
 }
 
 static void remark_on_filters(const lk_timeline *timeline) {
-    bool done = !(lk_timeline_describe(timeline).config.parts & LK_BLOOM);
-    for (size_t i = 0; !done && i < lk_timeline_bucket_count(timeline); i++) {
+    if (!(lk_timeline_describe(timeline).config.parts & LK_BLOOM)) return;
+    lk_bloom_info worst = {0};
+    for (size_t i = 0; i < lk_timeline_bucket_count(timeline); i++) {
         lk_bucket bucket = {0};
-        done =
-            lk_timeline_bucket(timeline, i, &bucket) != LK_OK || remark_on_summary(bucket.summary);
+        if (lk_timeline_bucket(timeline, i, &bucket) != LK_OK) break;
+        lk_bloom_info filter = lk_bloom_describe(lk_summary_bloom(bucket.summary));
+        if (filter.current_fp_rate > worst.current_fp_rate) worst = filter;
         lk_bucket_free(&bucket);
     }
+    remark_on_bloom(worst, " of the fullest bucket");
 }
 
 static bool gather_in_view(const job *work, gathered *out, failure *why) {

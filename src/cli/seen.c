@@ -54,7 +54,10 @@ exit_code run_seen(const options *given, failure *why) {
     if (!ask_keys(given, (verb_needs){LK_EXACT, sets, sets},
                   (key_answers){&state, look_up_keys, NULL}, why))
         return EXIT_ERROR;
-    if (state.worst_fp_rate > 0)
+    if (state.worst_fp_rate > 0 && given->every)
+        remark("%s only probable: the buckets' false-positive rates are up to %s",
+               counted(state.present, "answer").text, percent(state.worst_fp_rate).text);
+    else if (state.worst_fp_rate > 0)
         remark("%s probably seen: the filter's false-positive rate is %s",
                counted(state.present, "key").text, percent(state.worst_fp_rate).text);
     return state.absent || (given->every && !state.present) ? EXIT_NO : EXIT_YES;

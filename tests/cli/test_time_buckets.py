@@ -212,6 +212,14 @@ def test_filters_by_bucket(lakar):
     assert (info["total"], info["cuckoo"]["entries"]) == (360, 90)
 
 
+def test_the_rate_stated_for_overfull_buckets_is_the_worst(lakar):
+    events = [(START, f"a{i}") for i in range(400)] + [(START + HOUR, f"b{i}") for i in range(9000)]
+    sizes = ("--with", "bloom", "--capacity", 100)
+    saved = lakar("save", *HOURLY, *sizes, "-o", "a.lk", stdin=as_csv(events))
+    assert "fullest bucket" in saved.err and "rate is 100.0%" in saved.err
+    assert "2 answers only probable" in lakar("seen", "-e", "a1", "--every", "1h", "a.lk").err
+
+
 @pytest.mark.parametrize("piped", [False, True])
 def test_last_ends_at_the_clock_whatever_the_records_say(lakar, write, piped):
     now = int(time.time())
