@@ -149,11 +149,12 @@ clause describe_inexactness(const count_printer *printer) {
                  gap(seen->widest / 2).text);
         return result;
     }
-    figure which = seen->rows == 1
-                       ? figure_of("the count is not exact but an upper bound")
-                       : figure_of("%s of %s counts %s not exact but upper bounds",
-                                   grouped(seen->inexact).text, grouped(seen->rows).text,
-                                   seen->inexact == 1 ? "is" : "are");
+    figure which =
+        seen->rows == 1
+            ? figure_of("the count is not exact but an upper bound")
+            : figure_of("%s of %s counts %s", grouped(seen->inexact).text, grouped(seen->rows).text,
+                        seen->inexact == 1 ? "is not exact but an upper bound"
+                                           : "are not exact but upper bounds");
     figure likely = {{0}};
     if (seen->widest_likely < seen->widest)
         likely = figure_of(" (likely at most %s)", gap(seen->widest_likely).text);

@@ -14,6 +14,12 @@ static bool sizes_have_a_use(const typed_sizes *sizes, failure *why) {
     return true;
 }
 
+static bool shard_has_a_use(const job *work, const gathered *inputs, failure *why) {
+    return !work->shard || inputs->sketch_files < work->path_count ||
+           failed(why, "--shard names logs as they are saved, and these are sketch files already; "
+                       "leave it out");
+}
+
 static bool save_inputs(const options *given, unsigned from_logs, failure *why) {
     if (!given->output) return failed(why, "name the file to write with -o OUT.lk");
     request asked;
@@ -25,7 +31,7 @@ static bool save_inputs(const options *given, unsigned from_logs, failure *why) 
     work->records_shards = true;
     if (given->checkpoint || given->append) return keep_saving(given, work, why);
     gathered inputs;
-    bool ok = gather_and_remark(work, &inputs, why) &&
+    bool ok = gather_and_remark(work, &inputs, why) && shard_has_a_use(work, &inputs, why) &&
               save_contents(given->output, &inputs.contents, why);
     gathered_free(&inputs);
     return ok;

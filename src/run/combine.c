@@ -160,16 +160,20 @@ static const char *source_of(const combination *all, uint64_t shard) {
     return all->first;
 }
 
-static const char *way_out(const combination *all, lk_status status) {
+static const char *way_out(const combination *all, unsigned shared_parts, lk_status status) {
     switch (status) {
     case LK_EDUPLICATE: return "; leave one out, or use --force to count it twice";
     case LK_ESUBJECT:
         return all->has_logs ? "; " READ_LOG_ALIKE ", or use --force to mix them all the same"
                              : "; use --force to mix them all the same";
-    case LK_EPARTS: return "; name those to keep with --with";
+    case LK_EPARTS:
+        return shared_parts & all->work->needed_parts
+                   ? "; name those to keep with --with"
+                   : "; save every shard with the same --with or --exact";
     case LK_EPERIOD: return "; give --every a multiple of both";
-    case LK_ESEED:
     case LK_EWIDTH:
+        return "; save every shard with the same size options (--every changes their defaults)";
+    case LK_ESEED:
     case LK_EDEPTH:
     case LK_EBITS:
     case LK_EGEOMETRY: return "; save every shard with the same size options";
@@ -205,12 +209,13 @@ static bool merge_piece(combination *all, const char *name, lk_contents *piece, 
     if (!drop_unshared_parts(all, piece, why)) return false;
     if (all->pieces == 1 && !reshape_top(work, &all->sum, config_of(&all->sum, NULL).top.keep, why))
         return false;
+    unsigned shared = parts_of(&all->sum) & parts_of(piece);
     lk_error error = {0};
     lk_status status = LK_OK;
     if (merge_contents(work, &all->sum, piece, &status, &error, why)) return true;
     const char *other = status == LK_EDUPLICATE ? source_of(all, error.detail) : all->first;
     return failed(why, "cannot merge %s and %s: %s%s", other, name, why->message,
-                  way_out(all, status));
+                  way_out(all, shared, status));
 }
 
 static bool add_piece(combination *all, const char *name, lk_contents piece, lk_span span,

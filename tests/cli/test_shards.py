@@ -227,3 +227,12 @@ def test_remove_does_not_overwrite_its_list_of_keys(lakar, write):
     keys = write("keys.lk", ["x"])
     assert "an input" in lakar.error("remove", "-o", keys, "--keys", keys, "all.lk")
     assert Path(keys).read_text() == "x\n"
+
+
+def test_the_way_out_that_is_named_can_be_taken(lakar, shards):
+    lakar("save", "--exact", "-o", "exact.lk", stdin="x\n")
+    assert "same --with or --exact" in lakar.error("top", "exact.lk", "a.lk")
+    lakar("save", "--every", "1h", "-o", "hours.lk", stdin="2027-01-01T00:00:00Z x\n")
+    assert "--every changes" in lakar.error("top", "hours.lk", "a.lk")
+    assert "no --sum was given" in lakar.error("top", "--sum", 2, "a.lk")
+    assert "--shard names logs" in lakar.error("save", "--shard", "x", "-o", "x.lk", "a.lk")
