@@ -1,5 +1,6 @@
 #include "cli/ask.h"
 
+#include "base/figure.h"
 #include "cli/key_source.h"
 #include "cli/terminal.h"
 #include "cli/time_options.h"
@@ -26,6 +27,11 @@ static bool may_watch(const job *work) {
         if (is_named_like_sketch_file(work->paths[i])) return false;
     bool sizes_cms = typed->cms.width || typed->cms.depth || typed->cms.counter_bits;
     return !typed->parts && !(sizes_cms && (work->log_parts & LK_CMS));
+}
+
+/* Exact answers from a pipe take a table of the keys asked, or else of all that the pipe brings. */
+static bool holds_one_side(const job *work) {
+    return work->log_parts == LK_EXACT && may_watch(work) && !can_read_again(work);
 }
 
 static lk_status ask(const questioning *state, const respondent *asked, lk_keys keys) {
@@ -93,9 +99,14 @@ static bool answer_all(const questioning *state, failure *why) {
         if (key_source_is_done(state->source) || can_read_again(work)) work->watch = &first;
     }
     gathered inputs;
-    bool ok = gather_and_remark(work, &inputs, why) &&
-              answer_round(state, &inputs.contents, first, why) &&
-              answer_later_rounds(state, &inputs, why);
+    bool ok = gather_and_remark(work, &inputs, why);
+    if (!ok && work->budget->refused && !work->watch && holds_one_side(work))
+        failure_format(why,
+                       "neither the keys asked nor those of the pipe fit the memory limit of %s; "
+                       "read the log from a file, or raise --memory",
+                       byte_size(work->budget->cap).text);
+    ok = ok && answer_round(state, &inputs.contents, first, why) &&
+         answer_later_rounds(state, &inputs, why);
     if (ok && work->time.half_life) remark_on_fading(work, &inputs);
     work->watch = NULL;
     gathered_free(&inputs);
@@ -108,7 +119,9 @@ bool ask_keys(const options *given, verb_needs needs, key_answers answers, failu
     if (given->keys_file && strcmp(given->keys_file, "-") == 0 && reads_standard_input(&asked.work))
         return failed(why, "--keys - takes standard input, so name the input as a file");
     questioning state = {&asked.work, NULL, answers};
-    bool ok = key_source_open(&state.source, given, &asked.budget, why) && answer_all(&state, why);
+    bool ok =
+        key_source_open(&state.source, given, &asked.budget, holds_one_side(&asked.work), why) &&
+        answer_all(&state, why);
     key_source_close(state.source);
     return ok;
 }

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -35,7 +36,18 @@ static bool open_file(key_source *source, const char *path, failure *why) {
     return source->descriptor >= 0 || failed(why, "--keys %s: %s", path, strerror(errno));
 }
 
-bool key_source_open(key_source **out, const options *given, const budget *account, failure *why) {
+/* A key takes at least two bytes of a file. Only the memory that is filled becomes resident. */
+static void lengthen_round(key_source *source, const budget *account) {
+    struct stat file;
+    if (account->is_explicit || fstat(source->descriptor, &file) != 0 || !S_ISREG(file.st_mode) ||
+        (uint64_t)file.st_size > account->target)
+        return;
+    source->round_keys += (size_t)file.st_size / 2;
+    source->round_bytes += (size_t)file.st_size;
+}
+
+bool key_source_open(key_source **out, const options *given, const budget *account,
+                     bool prefers_one_round, failure *why) {
     if (!given->keys.count && !given->keys_file)
         return failed(why, "name the keys with -e KEY or --keys FILE");
     key_source *source = *out = calloc(1, sizeof *source);
@@ -44,10 +56,11 @@ bool key_source_open(key_source **out, const options *given, const budget *accou
     source->descriptor = -1;
     source->round_keys = given->keys.count + 1 + account->target / TARGET_PER_KEY;
     source->round_bytes = 1 + account->target / TARGET_PER_BYTE;
+    if (given->keys_file && !open_file(source, given->keys_file, why)) return false;
+    if (prefers_one_round) lengthen_round(source, account);
     source->keys = malloc(source->round_keys * sizeof *source->keys);
     source->text = malloc(source->round_bytes + LONGEST_LINE + READ_SIZE);
-    if (!source->keys || !source->text) return failed(why, "out of memory");
-    return !given->keys_file || open_file(source, given->keys_file, why);
+    return (source->keys && source->text) || failed(why, "out of memory");
 }
 
 void key_source_close(key_source *source) {

@@ -86,7 +86,7 @@ static bool remove_named_keys(const options *given, const job *work, lk_contents
                               failure *why) {
     key_source *source = NULL;
     lk_summary *part = NULL;
-    bool ok = key_source_open(&source, given, work->budget, why) &&
+    bool ok = key_source_open(&source, given, work->budget, false, why) &&
               new_empty_like(work, from, &part, why);
     while (ok && !key_source_is_done(source)) {
         lk_keys keys;
