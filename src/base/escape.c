@@ -68,7 +68,8 @@ void write_escaped(FILE *out, lk_key text, escape_style style) {
         }
         uint32_t code_point;
         size_t length = utf8_decode(bytes + at, text.size - at, &code_point);
-        bool unsafe = style == ESCAPE_FOR_PIPE ? is_control(code_point)
+        /* A byte order mark that began a list of keys would be dropped on reading it back. */
+        bool unsafe = style == ESCAPE_FOR_PIPE ? is_control(code_point) || code_point == 0xfeff
                                                : !length || is_unprintable(code_point);
         size_t end = at + (length ? length : 1);
         if (unsafe || code_point == '\\') {

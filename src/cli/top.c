@@ -41,6 +41,13 @@ static void remark_on_ranking(const count_printer *printer, const doubts *found,
         if (counts.text[0]) remark("%s", counts.text);
         return;
     }
+    if (found->ceiling.units == LK_UNBOUNDED) {
+        remark(
+            "%s%sa key not shown may outrank all of these, as a sum outgrew 64 bits; sum a field "
+            "with a larger unit",
+            counts.text, counts.text[0] ? "; " : "");
+        return;
+    }
     const char *others = printer->changes     ? "a key not shown may have changed by"
                          : found->falls_short ? "other keys are left out, as their counts are "
                                                 "unknown or mostly error, and may each have"

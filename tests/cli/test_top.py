@@ -82,6 +82,20 @@ def test_odd_keys_stay_apart_and_read_back(lakar, write):
     assert [row.get("key_hex") for row in lakar.json("top", "a.lk")][-2:] == ["ff", "fe"]
 
 
+def test_a_key_with_a_byte_order_mark_reads_back(lakar, write):
+    log = write("a.log", ["x", "\ufeffx", "\ufeffx"])
+    listed = lakar("top", log).rows
+    keys = write("keys", [key for _, key in listed])
+    assert lakar("count", "--keys", keys, log).rows == listed
+
+
+def test_a_sum_beyond_64_bits_is_not_blamed_on_keep(lakar):
+    lakar("save", "-f", 1, "--sum", 2, "-o", "a.lk", stdin=f"a {2**63 - 1}\n" * 3 + "b 1\n")
+    result = lakar("top", "a.lk")
+    assert result.rows == [(1, "b")]
+    assert "outgrew 64 bits" in result.err and "--keep" not in result.err
+
+
 def test_a_terminal_gets_a_table_in_which_keys_stay_text(lakar, write):
     log = write("a.log", ["x"] * 3000 + ["\x1b]0;title\x07\u202e"] * 1000)
     assert lakar.on_terminal("top", log).splitlines() == [
