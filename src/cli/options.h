@@ -24,28 +24,24 @@ typedef struct {
     uint64_t rows;
     text_list keys;
     const char *keys_file, *output;
-    bool absent_only;
 
     const char *fields, *delimiter, *format, *regex, *sum, *decimal;
     text_list where;
-    bool strict;
 
     const char *with;
     double epsilon, delta, fp_rate;
     uint64_t width, depth, counter_bits, precision, keep, capacity;
     optional_count seed;
-    bool exact;
 
     uint64_t events, distinct, key_size;
     const char *error;
-    bool removable;
 
     const char *time, *time_format, *zone, *every, *since, *until, *last, *half_life, *checkpoint;
-    bool live, append;
 
     uint64_t memory, threads;
     const char *shard;
-    bool json, bounds, force, help;
+
+    bool absent_only, strict, exact, removable, live, append, json, bounds, force, help;
 } options;
 
 /* A verb takes an option if it lists the option's group. */
