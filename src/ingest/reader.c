@@ -226,14 +226,18 @@ static verdict take_time(reader *self, size_t row, int64_t *time) {
                 "'%.*s' is not a time; see --time and --time-format", EXCERPT(text));
 }
 
+static void start_batch(reader *self) {
+    self->count = self->scale = 0;
+    self->any_negative = false;
+}
+
 static bool deliver(reader *self, const lk_key *keys, size_t count) {
     if (self->rows->memory.exhausted) return failed(self->why, "out of memory");
     lk_weights weights = {self->units, self->any_negative ? self->negative : NULL, self->scale};
     record_batch batch = {count, keys, self->query->weight.count ? &weights : NULL,
                           self->query->options->needs_time ? self->times : NULL};
     self->tally->records += count;
-    self->count = self->scale = 0;
-    self->any_negative = false;
+    start_batch(self);
     return count == 0 || self->sink(self->context, &batch, self->why);
 }
 
@@ -335,6 +339,7 @@ bool reader_read(reader *self, layout *plan, lk_key block, batch_sink *sink, voi
     self->sink = sink;
     self->context = context;
     self->why = why;
+    start_batch(self); /* a block that failed may have left one half gathered */
     splitter split = splitter_for(block, plan->dialect);
     while (!splitter_is_done(&split)) {
         self->rows->count = self->rows->kernel->records(&split, self->rows->records);

@@ -67,6 +67,8 @@ bool budget_check(const budget *account, lk_status status, const lk_error *error
     }
     if (status == LK_EFULL && (parts & LK_CUCKOO))
         return failed(why, "%s; raise --capacity", error ? cause : "the cuckoo filter is full");
+    if (status == LK_EOVERFLOW)
+        return failed(why, "%s; give --sum fewer decimal places, or larger units", cause);
     if (status == LK_ELIMIT) return failed(why, "%s; if you trust the file, raise --memory", cause);
     return failed(why, "%s", cause);
 }
