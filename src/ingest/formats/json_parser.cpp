@@ -229,6 +229,8 @@ size_t join(json_parser &self, const lk_key *objects, size_t count) {
     }
     text[size] = '0';
     text[size + 1] = ']';
+    // simdjson judges an unbalanced text by the byte after it, which an earlier group left.
+    text[size + 2] = ' ';
     return size + 2;
 }
 
