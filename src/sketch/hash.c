@@ -13,7 +13,7 @@ __attribute__((flatten)) uint64_t lk_hash(const void *key, size_t size, uint64_t
 void lk_hash_many(lk_keys keys, uint64_t seed, uint64_t *out) {
     const hash_kernel *kernel = PICK_KERNEL(hash);
     switch (keys.type) {
-    case LK_KEYS_BYTES: kernel->bytes(keys.items, keys.count, seed, out, NULL); break;
+    case LK_KEYS_BYTES: kernel->bytes(keys.items, keys.count, seed, out); break;
     case LK_KEYS_UINT64: kernel->integers(keys.items, keys.count, seed, out); break;
     case LK_KEYS_INT64: kernel->signed_integers(keys.items, keys.count, seed, out); break;
     }

@@ -50,14 +50,13 @@ typedef struct {
     bool *out;
 } job;
 
-ALWAYS_INLINE const void *locate(void *context, size_t lane, uint64_t hash) {
+ALWAYS_INLINE void locate(void *context, size_t lane, uint64_t hash) {
     const job *work = context;
     for (unsigned i = 0; i < work->per_key; i++, hash = remix(hash)) {
         bloom_block *block = work->table + scale_to(hash, work->blocks);
-        if (i > 0) __builtin_prefetch(block);
+        __builtin_prefetch(block);
         work->probes[lane * work->per_key + i] = (probe){block, hash};
     }
-    return work->probes[lane * work->per_key].block;
 }
 
 ALWAYS_INLINE bool set_bits(void *context, size_t lane, size_t index) {
@@ -82,8 +81,7 @@ ALWAYS_INLINE void run_with(const lk_bloom *bloom, unsigned per_key, lk_keys key
                             bool *out) {
     probe probes[PIPELINE_DEPTH * BLOOM_MAX_BLOCKS_PER_KEY];
     job work = {bloom->table, bloom->shape.blocks, per_key, probes, out};
-    run_pipeline(keys, bloom->seed,
-                 (pipeline_steps){&work, locate, apply, bloom_table_bytes(bloom->shape)});
+    run_pipeline(keys, bloom->seed, (pipeline_steps){&work, locate, apply});
 }
 
 /* A loop for each number of blocks. */

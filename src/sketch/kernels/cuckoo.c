@@ -11,24 +11,23 @@ typedef struct {
     lk_status *status;             /* of a removal */
 } job;
 
-/* Returns the first bucket, which it leaves to the caller. */
-ALWAYS_INLINE const void *prefetch_rest(cuckoo_table table, const lk_cuckoo_position *position) {
+ALWAYS_INLINE void prefetch_buckets(cuckoo_table table, const lk_cuckoo_position *position) {
     const uint8_t *first = bucket_at(table, position->buckets[0]);
     const uint8_t *second = bucket_at(table, position->buckets[1]);
+    __builtin_prefetch(first);
     __builtin_prefetch(second);
     /* A wider bucket may lie across two cache lines. */
     if (table.slot_bytes > HEAD_BYTES) {
         __builtin_prefetch(first + BUCKET_SLOTS * table.slot_bytes - 1);
         __builtin_prefetch(second + BUCKET_SLOTS * table.slot_bytes - 1);
     }
-    return first;
 }
 
-ALWAYS_INLINE const void *locate(void *context, size_t lane, uint64_t hash) {
+ALWAYS_INLINE void locate(void *context, size_t lane, uint64_t hash) {
     const job *work = context;
     lk_cuckoo_position position = position_of_hash(work->table, hash);
     work->positions[lane] = position;
-    return prefetch_rest(work->table, &position);
+    prefetch_buckets(work->table, &position);
 }
 
 ALWAYS_INLINE bool add_key(void *context, size_t lane, size_t index) {
@@ -79,7 +78,7 @@ ALWAYS_INLINE size_t run_many(job work, lk_keys keys, apply_fn *apply) {
     work.table = work.cuckoo->table;
     work.positions = positions;
     uint64_t seed = work.cuckoo->seed;
-    pipeline_steps steps = {&work, locate, apply, cuckoo_table_bytes(work.cuckoo->shape)};
+    pipeline_steps steps = {&work, locate, apply};
     if (work.table.slot_bytes != HEAD_BYTES) return run_pipeline(keys, seed, steps);
     work.table = as_narrow(work.table);
     return run_pipeline(keys, seed, steps);
@@ -133,7 +132,7 @@ static bool walk_on(entry_walk *walk, cuckoo_table target) {
     unsigned count = walk->count = list_entries(walk->source, &walk->cursor, walk->listed);
     for (unsigned i = 0; i < count; i++) {
         lk_cuckoo_position position = position_of_entry(target, walk->listed[i].entry);
-        __builtin_prefetch(prefetch_rest(target, &position));
+        prefetch_buckets(target, &position);
         walk->positions[i] = position;
     }
     return count > 0;

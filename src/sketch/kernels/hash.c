@@ -71,16 +71,13 @@ static inline uint64_t longer_than(const uint8_t sizes[GROUP], unsigned limit) {
 #endif
 
 /* Hashes the keys whose bits are set in `chosen`. */
-typedef void range_fn(const lk_key *keys, uint64_t chosen, uint64_t seed, uint64_t *out,
-                      const void *const *addresses);
+typedef void range_fn(const lk_key *keys, uint64_t chosen, uint64_t seed, uint64_t *out);
 
 ALWAYS_INLINE void hash_range(const lk_key *keys, uint64_t chosen, uint64_t seed, uint64_t *out,
-                              const void *const *addresses, bool prefetches, size_t shortest,
-                              size_t longest) {
+                              size_t shortest, size_t longest) {
     uint64_t salt = integer_salt(seed);
     for (; chosen; chosen &= chosen - 1) {
         size_t i = (unsigned)__builtin_ctzll(chosen);
-        if (prefetches) __builtin_prefetch(*addresses++);
         lk_key key = keys[i];
         if (key.size < shortest || key.size > longest) __builtin_unreachable();
         out[i] = hash_bytes(key.data, key.size, seed, salt);
@@ -91,14 +88,11 @@ ALWAYS_INLINE void hash_range(const lk_key *keys, uint64_t chosen, uint64_t seed
  * constants. */
 #define DEFINE_RANGE(name, shortest, longest)                                                      \
     __attribute__((noinline, flatten)) static void name(const lk_key *keys, uint64_t chosen,       \
-                                                        uint64_t seed, uint64_t *out,              \
-                                                        const void *const *addresses) {            \
+                                                        uint64_t seed, uint64_t *out) {            \
         if (seed)                                                                                  \
-            hash_range(keys, chosen, seed, out, addresses, addresses, shortest, longest);          \
-        else if (addresses)                                                                        \
-            hash_range(keys, chosen, 0, out, addresses, true, shortest, longest);                  \
+            hash_range(keys, chosen, seed, out, shortest, longest);                                \
         else                                                                                       \
-            hash_range(keys, chosen, 0, out, NULL, false, shortest, longest);                      \
+            hash_range(keys, chosen, 0, out, shortest, longest);                                   \
     }
 
 DEFINE_RANGE(hash_to_3, 0, 3)
@@ -115,8 +109,7 @@ static const struct {
 } ranges[] = {{hash_to_3, 3},   {hash_to_8, 8},   {hash_to_16, 16},       {hash_to_32, 32},
               {hash_to_64, 64}, {hash_to_96, 96}, {hash_longer, LONG_KEY}};
 
-static void hash_texts(const lk_key *keys, size_t count, uint64_t seed, uint64_t *out,
-                       const void *const *addresses) {
+static void hash_texts(const lk_key *keys, size_t count, uint64_t seed, uint64_t *out) {
     uint8_t sizes[GROUP] = {0};
     for (size_t start = 0; start < count; start += GROUP) {
         size_t size = min_u64(GROUP, count - start);
@@ -130,8 +123,7 @@ static void hash_texts(const lk_key *keys, size_t count, uint64_t seed, uint64_t
             uint64_t longer = longer_than(sizes, ranges[i].longest);
             uint64_t chosen = waiting & ~longer;
             if (!chosen) continue;
-            ranges[i].hash(keys + start, chosen, seed, out + start, addresses);
-            if (addresses) addresses += __builtin_popcountll(chosen);
+            ranges[i].hash(keys + start, chosen, seed, out + start);
             waiting &= longer;
         }
     }

@@ -7,10 +7,7 @@
 #include "sketch/kernels/dispatch.h"
 
 typedef struct {
-    /* With each key it prefetches the next of `addresses`, unless that is NULL, so that a caller's
-     * wait for memory overlaps the hashing. */
-    void (*bytes)(const lk_key *keys, size_t count, uint64_t seed, uint64_t *out,
-                  const void *const *addresses);
+    void (*bytes)(const lk_key *keys, size_t count, uint64_t seed, uint64_t *out);
     void (*integers)(const uint64_t *keys, size_t count, uint64_t seed, uint64_t *out);
     void (*signed_integers)(const uint64_t *keys, size_t count, uint64_t seed, uint64_t *out);
 } hash_kernel;
