@@ -1,8 +1,8 @@
 /* Count-Min (Cormode and Muthukrishnan, 2005): `depth` rows of `width` counters.
  *
  *     row 0  [ . . + . . . . ]     A key adds its weight to one cell in each row. Other keys can
- *     row 1  [ . . . . . + . ]     only add to those, so the least of them is never under, and it
- * is row 2  [ + . . . . . . ]     over by more than e / width of the total with chance e^-depth.
+ *     row 1  [ . . . . . + . ]     only add to those, so the least of them is never under, and
+ *     row 2  [ + . . . . . . ]     over by more than e / width of the total with chance e^-depth.
  *
  * That chance needs independent rows, which `h1 + row * h2` does not give: two keys that meet in
  * two rows then tend to meet in all. Each row multiplies the hash by its own odd number instead. */
@@ -31,8 +31,20 @@ size_t lk_cms_memory_for(lk_cms_shape shape) {
     return sizeof(lk_cms) + shape.width * shape.depth * cell_size(shape.counter_bits != 32);
 }
 
-static size_t grid_bytes(const cms_grid *grid) {
-    return grid_cells(grid) * cell_size(grid->wide);
+static size_t block_size(const lk_cms *cms) {
+    return grid_cells(&cms->grid) * cell_size(cms->counter_bits == 64);
+}
+
+/* From the end, so that no cell is overwritten before it is read. */
+void lk__cms_widen(lk_cms *cms) {
+    char *cells = cms->grid.cells;
+    for (size_t i = cms->total ? grid_cells(&cms->grid) : 0; i-- > 0;) {
+        uint32_t narrow;
+        memcpy(&narrow, cells + i * sizeof narrow, sizeof narrow);
+        uint64_t wide = narrow;
+        memcpy(cells + i * sizeof wide, &wide, sizeof wide);
+    }
+    cms->grid.wide = true;
 }
 
 lk_status lk_cms_new_shaped(lk_cms **out, lk_cms_shape shape, const lk_options *options) {
@@ -43,14 +55,14 @@ lk_status lk_cms_new_shaped(lk_cms **out, lk_cms_shape shape, const lk_options *
     cms->seed = resolved.seed;
     cms->salt = integer_salt(resolved.seed);
     cms->allocator = resolved.allocator;
+    cms->counter_bits = shape.counter_bits == 32 ? 32 : 64;
     cms_grid *grid = &cms->grid;
     grid->width = shape.width;
     grid->depth = shape.depth;
-    grid->wide = shape.counter_bits != 32;
     /* The splitmix64 stream of the seed, but for its first value, which hashes integers. */
     for (unsigned row = 0; row < grid->depth; row++)
         grid->multipliers[row] = mix64(cms->seed + (row + 2) * GOLDEN_GAMMA) | 1;
-    grid->cells = allocate(cms->allocator, grid_bytes(grid));
+    grid->cells = allocate(cms->allocator, block_size(cms));
     if (!grid->cells) {
         lk_cms_free(cms);
         return LK_ENOMEM;
@@ -71,6 +83,7 @@ lk_status lk_cms_copy(lk_cms **out, const lk_cms *cms) {
     lk_status status = lk_cms_new_shaped(&copy, cms_shape(cms), &options);
     if (status) return status;
     if (cms->total) memcpy(copy->grid.cells, cms->grid.cells, grid_bytes(&cms->grid));
+    copy->grid.wide = cms->grid.wide;
     copy->total = cms->total;
     *out = copy;
     return LK_OK;
@@ -78,7 +91,7 @@ lk_status lk_cms_copy(lk_cms **out, const lk_cms *cms) {
 
 void lk_cms_free(lk_cms *cms) {
     if (!cms) return;
-    release(cms->allocator, cms->grid.cells, grid_bytes(&cms->grid));
+    release(cms->allocator, cms->grid.cells, block_size(cms));
     release(cms->allocator, cms, sizeof *cms);
 }
 
@@ -88,14 +101,15 @@ static void add_hash(lk_cms *cms, uint64_t hash, uint64_t weight) {
     /* Copies, which the compiler need not read again after each store to a cell. */
     uint64_t width = grid->width;
     unsigned depth = grid->depth;
-    if (grid->wide && cms_is_roomy(cms)) {
-        uint64_t *cells = grid->cells;
-        for (unsigned row = 0; row < depth; row++, cells += width)
-            cells[column_of(hash, grid->multipliers[row], width)] += weight;
-        return;
+    void *cells = grid->cells;
+    bool wide = grid->wide, roomy = cms_is_roomy(cms);
+    for (unsigned row = 0; row < depth; row++) {
+        size_t index = row * width + column_of(hash, grid->multipliers[row], width);
+        if (roomy)
+            cell_set(cells, wide, index, cell_get(cells, wide, index) + weight);
+        else
+            cell_add(cells, wide, index, weight);
     }
-    for (unsigned row = 0; row < depth; row++)
-        cell_add(grid->cells, grid->wide, grid_index(grid, row, hash), weight);
 }
 
 void lk_cms_add(lk_cms *cms, const void *key, size_t size, uint64_t weight) {

@@ -153,7 +153,7 @@ lk_status lk__cms_decode(void **out, reader *in, const lk_options *options) {
     lk_cms *cms;
     lk_status status = lk_cms_new_shaped(&cms, shape, options);
     if (status) return status;
-    cms->total = total;
+    cms_set_total(cms, total);
     for (unsigned row = 0; total && row < shape.depth; row++) {
         if (decode_row(row_of(&cms->grid, row), total, in)) continue;
         lk_cms_free(cms);

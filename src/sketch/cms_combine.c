@@ -42,7 +42,7 @@ lk_status lk__cms_check_subtract(const lk_cms *from, const lk_cms *part, lk_erro
     status = check_lowering(from->total, part->total, UINT64_MAX);
     for (size_t i = 0; !status && i < grid_cells(&from->grid); i++)
         status = check_lowering(cell_get(from->grid.cells, wide, i),
-                                cell_get(part->grid.cells, wide, i), cell_limit(wide));
+                                cell_get(part->grid.cells, part->grid.wide, i), cell_limit(wide));
     if (status == LK_EABSENT)
         return refuse(why, status, "a Count-Min counter would go below zero: %s",
                       lk_status_text(status));
@@ -53,7 +53,8 @@ void lk__cms_subtract(lk_cms *from, const lk_cms *part) {
     void *cells = from->grid.cells;
     bool wide = from->grid.wide;
     for (size_t i = 0, count = grid_cells(&from->grid); i < count; i++)
-        cell_set(cells, wide, i, cell_get(cells, wide, i) - cell_get(part->grid.cells, wide, i));
+        cell_set(cells, wide, i,
+                 cell_get(cells, wide, i) - cell_get(part->grid.cells, part->grid.wide, i));
     cms_set_total(from, from->total - part->total);
 }
 
@@ -96,13 +97,13 @@ lk_status lk_cms_remove_many(lk_cms *cms, lk_keys keys, const uint64_t *weights)
 
 void lk__cms_scale(lk_cms *cms, uint64_t factor) {
     if (!cms->total) return;
+    cms_set_total(cms, multiply_saturating(cms->total, factor));
     void *cells = cms->grid.cells;
     bool wide = cms->grid.wide;
     for (size_t i = 0, count = grid_cells(&cms->grid); i < count; i++) {
         uint64_t product = multiply_saturating(cell_get(cells, wide, i), factor);
         cell_set(cells, wide, i, min_u64(product, cell_limit(wide)));
     }
-    cms_set_total(cms, multiply_saturating(cms->total, factor));
 }
 
 /* Both limits are odd, so a saturated cell or total is never a multiple of a power of ten. */

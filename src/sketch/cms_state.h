@@ -9,10 +9,14 @@
 #define EULER 2.718281828459045
 
 /* Every cell, and the total, holds the lesser of its true sum and its limit. So no cell is above
- * the total, and no order of adds, merges and scalings can change the result. */
+ * the total, and no order of adds, merges and scalings can change the result.
+ *
+ * 64-bit counters are kept in 32 bits, at the start of their block, until the total no longer fits
+ * those. The default sketch then stays in the second-level cache. */
 struct lk_cms {
     uint64_t total;
     uint64_t seed, salt;
+    unsigned counter_bits;
     const lk_allocator *allocator;
     /* Readers may race to fill this cache, but all store the same value. */
     atomic_bool noise_known;
@@ -21,17 +25,21 @@ struct lk_cms {
 };
 
 static inline lk_cms_shape cms_shape(const lk_cms *cms) {
-    return (lk_cms_shape){cms->grid.width, cms->grid.depth, cms->grid.wide ? 64 : 32};
-}
-
-/* Every change to the cells ends here. */
-static inline void cms_set_total(lk_cms *cms, uint64_t total) {
-    cms->total = total;
-    atomic_store_explicit(&cms->noise_known, false, memory_order_relaxed);
+    return (lk_cms_shape){cms->grid.width, cms->grid.depth, cms->counter_bits};
 }
 
 static inline bool cms_is_roomy(const lk_cms *cms) {
     return cms->total < cell_limit(cms->grid.wide);
+}
+
+void lk__cms_widen(lk_cms *cms);
+
+/* Comes with every change to the cells, and before one that raises them. */
+static inline void cms_set_total(lk_cms *cms, uint64_t total) {
+    if (total >= cell_limit(false) && !cms->grid.wide && cms->counter_bits == 64)
+        lk__cms_widen(cms);
+    cms->total = total;
+    atomic_store_explicit(&cms->noise_known, false, memory_order_relaxed);
 }
 
 void lk__cms_add_batch(lk_cms *cms, const hashed_batch *batch);

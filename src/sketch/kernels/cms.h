@@ -43,6 +43,10 @@ static inline size_t grid_cells(const cms_grid *grid) {
     return grid->width * grid->depth;
 }
 
+static inline size_t grid_bytes(const cms_grid *grid) {
+    return grid_cells(grid) * cell_size(grid->wide);
+}
+
 static inline uint64_t column_of(uint64_t hash, uint64_t multiplier, uint64_t width) {
     return scale_to(hash * multiplier, width);
 }

@@ -308,6 +308,52 @@ static void test_a_nearly_empty_sketch_is_small(void **state) {
     lk_cms_free(cms);
 }
 
+enum { CROSSING_KEYS = 50 };
+
+static lk_cms *weighted_keys(uint64_t weight) {
+    lk_cms *cms = new_cms(5000, 3, 64, 0);
+    for (uint64_t key = 0; key < CROSSING_KEYS; key++) lk_cms_add_int(cms, key, (key + 1) * weight);
+    return cms;
+}
+
+static void assert_weighted(const lk_cms *cms, uint64_t weight) {
+    uint64_t keys[CROSSING_KEYS], counts[CROSSING_KEYS];
+    for (uint64_t key = 0; key < CROSSING_KEYS; key++) keys[key] = key;
+    lk_cms *copy = NULL;
+    assert_ok(lk_cms_copy(&copy, cms));
+    lk_cms_estimate_many(copy, lk_uint_keys(keys, CROSSING_KEYS), counts);
+    for (uint64_t key = 0; key < CROSSING_KEYS; key++)
+        assert_int_equal(counts[key], (key + 1) * weight);
+    lk_cms *direct = weighted_keys(weight);
+    encoding bytes = encoded(ops, direct);
+    assert_encodes_to(ops, cms, bytes.data, bytes.size);
+    free(bytes.data);
+    lk_cms_free(direct);
+    lk_cms_free(copy);
+}
+
+static void test_totals_cross_32_bits_by_every_route(void **state) {
+    (void)state;
+    const uint64_t weights[] = {1, 3000000, UINT32_MAX, UINT64_C(1) << 40};
+    for (size_t i = 0; i < COUNT_OF(weights) * COUNT_OF(weights); i++) {
+        uint64_t x = weights[i / COUNT_OF(weights)], y = weights[i % COUNT_OF(weights)];
+        lk_cms *a = weighted_keys(x), *b = weighted_keys(y), *once = weighted_keys(1);
+        assert_ok(lk_cms_merge(a, b, NULL));
+        assert_weighted(a, x + y);
+        assert_ok(lk_cms_subtract(a, b, NULL));
+        assert_weighted(a, x);
+        /* `a` may now be wide with a small total. */
+        assert_ok(lk_cms_merge(once, a, NULL));
+        assert_weighted(once, x + 1);
+        assert_ok(lk_cms_subtract(once, a, NULL));
+        ops->scale(once, y);
+        assert_weighted(once, y);
+        lk_cms_free(a);
+        lk_cms_free(b);
+        lk_cms_free(once);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_sizes_follow_epsilon_and_delta),
@@ -319,6 +365,7 @@ int main(void) {
         cmocka_unit_test(test_the_total_is_no_ground_for_a_lower_bound),
         cmocka_unit_test(test_noise_is_the_quantile_and_follows_every_change),
         cmocka_unit_test(test_a_mismatch_is_named_and_changes_nothing),
+        cmocka_unit_test(test_totals_cross_32_bits_by_every_route),
         cmocka_unit_test(test_removal_is_all_or_nothing),
         cmocka_unit_test(test_the_specified_example_loads),
         cmocka_unit_test(test_every_cell_size_has_one_encoding),
