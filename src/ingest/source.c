@@ -5,6 +5,7 @@
 enum {
     WRAPPER_LIMIT = 4,
     SIGNATURE_SIZE = 10,
+    PROBE_SIZE = 2048,
     LARGEST_BLOCK = RECORD_LIMIT + 2 /* with CR LF */
 };
 
@@ -133,25 +134,27 @@ bool source_whole(source *in, lk_key *bytes, failure *why) {
     return true;
 }
 
-/* Maps the next block of a plain file. The end of the file is left to be read, since no padding
- * follows it, and so is a record that is longer than a block. */
-static bool map_block(source *in, dialect dialect, window *view, lk_key *block) {
+/* Sets the next block of a plain file aside, unread, after a look at its end. That is not enough
+ * where quotes may hold newlines, and for a long record or the end of the file. */
+static bool claim_block(source *in, dialect dialect, window *view, lk_key *block) {
     file_stream *file = in->file;
-    if (in->text != &file->stream || !file->is_regular) return false;
+    if (dialect.quoted || in->text != &file->stream || !file->is_regular) return false;
     size_t held = stream_held(in->text).size;
     uint64_t offset = file->offset - held;
-    if (file->last - offset < BLOCK_SIZE + TEXT_PADDING) return false;
-    const char *text = window_map(view, file->descriptor, offset, BLOCK_SIZE + TEXT_PADDING);
-    if (!text) return false;
-    size_t size = PICK_KERNEL(split)->whole_records((lk_key){text, BLOCK_SIZE}, dialect);
-    if (size == 0) {
-        window_unmap(view);
+    char probe[PROBE_SIZE];
+    failure met_again;
+    if (file->last - offset <= BLOCK_SIZE || !window_reserve(view, BLOCK_SIZE) ||
+        !file_stream_read_at(file, probe, PROBE_SIZE, offset + BLOCK_SIZE - PROBE_SIZE, &met_again))
         return false;
-    }
+    const char *newline = memrchr(probe, dialect.newline, PROBE_SIZE);
+    if (!newline) return false;
+    *block = (lk_key){view->buffer, BLOCK_SIZE - PROBE_SIZE + (size_t)(newline + 1 - probe)};
+    view->file = file;
+    view->offset = offset;
+    view->unread = block->size;
     stream_consume(in->text, held);
     file->stream.ended = false;
-    file->offset = offset + size;
-    *block = (lk_key){text, size};
+    file->offset = offset + block->size;
     return true;
 }
 
@@ -169,8 +172,7 @@ static flow fill(source *in, window *view, size_t *size, size_t least, size_t mo
 }
 
 static flow read_block(source *in, dialect dialect, window *view, lk_key *block, failure *why) {
-    /* Smaller than a mapped block, so that it is still in the cache when it is parsed. */
-    size_t size = 0, most = BLOCK_SIZE / 4;
+    size_t size = 0, most = BLOCK_SIZE;
     /* A pipe's lines are passed on as they come. */
     size_t least = in->file->is_regular ? most : stream_held(in->text).size + 1;
     for (;;) {
@@ -191,6 +193,6 @@ static flow read_block(source *in, dialect dialect, window *view, lk_key *block,
 }
 
 flow source_next(source *in, dialect dialect, window *view, lk_key *block, failure *why) {
-    if (map_block(in, dialect, view, block)) return FLOW_OK;
+    if (claim_block(in, dialect, view, block)) return FLOW_OK;
     return read_block(in, dialect, view, block, why);
 }

@@ -10,7 +10,7 @@
 enum {
     RECORD_LIMIT = 32 << 20,
     SAMPLE_SIZE = 64 << 10,
-    BLOCK_SIZE = 1 << 20,
+    BLOCK_SIZE = 256 << 10, /* still in the cache when it is parsed */
 };
 
 typedef struct {
@@ -40,8 +40,8 @@ void source_skip(source *in, size_t size);
 /* All of a sketch file, valid until the source is closed. */
 bool source_whole(source *in, lk_key *bytes, failure *why);
 
-/* The next block, valid until `view` is unmapped. It may be empty, and the last one comes with
- * FLOW_END. */
+/* The next block, which is in `view` after window_load(). It may be empty, and the last one comes
+ * with FLOW_END. */
 flow source_next(source *in, dialect dialect, window *view, lk_key *block, failure *why);
 
 static inline uint64_t source_bytes_read(const source *in) {

@@ -1,7 +1,6 @@
 /* Spans of text, and searching them 64 bytes at a time.
  *
- * The searches read whole strides, so TEXT_PADDING readable bytes must follow the text. They trust
- * its size and never its content: a mapped file can turn to zeros while it is parsed. */
+ * The searches read whole strides, so TEXT_PADDING readable bytes must follow the text. */
 #ifndef LAKAR_INGEST_TEXT_H
 #define LAKAR_INGEST_TEXT_H
 

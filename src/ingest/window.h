@@ -1,29 +1,24 @@
-/* One thread's view of the text that it parses: a buffer, or a mapped part of a file. */
+/* One thread's buffer for the text that it parses. */
 #ifndef LAKAR_INGEST_WINDOW_H
 #define LAKAR_INGEST_WINDOW_H
 
-#include "ingest/text.h"
+#include "ingest/streams/stream.h"
 
-#include <signal.h>
-
-/* All zeros is an empty window. It stays with the thread that first uses it. */
+/* All zeros is an empty window. */
 typedef struct {
     char *buffer;
     size_t capacity;
-    char *mapping;
-    size_t mapped_size;
-    volatile sig_atomic_t lost_pages;
+    /* A part of a file that is this thread's to read, while others read on. */
+    const file_stream *file;
+    uint64_t offset;
+    size_t unread;
 } window;
 
 /* Grows the buffer, keeping its bytes, to `size` and TEXT_PADDING. False without memory. */
 bool window_reserve(window *view, size_t size);
 
-/* The byte at `offset`, or NULL if the file cannot be mapped. Should the file shrink, the pages
- * that it loses read as zeros. */
-const char *window_map(window *view, int descriptor, uint64_t offset, size_t size);
-
-/* False if pages were lost while they were mapped. */
-bool window_unmap(window *view);
+/* Reads the part that is still unread, if there is one, into the buffer. */
+bool window_load(window *view, failure *why);
 
 void window_free(window *view);
 

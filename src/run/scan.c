@@ -1,5 +1,5 @@
 /* All threads do the same: hold an input just long enough to take its next block, let go of it, and
- * parse the block. So one file is split across threads, a pipe is read or decompressed while
+ * read and parse it. So one file is split across threads, a pipe is read or decompressed while
  * earlier blocks are parsed, and a thread that finds every open input held opens the next one.
  *
  * The calling thread is worker 0. It alone pauses the others, to tick or to pass on a sketch file.
@@ -196,15 +196,13 @@ static bool pass_batch(void *context, const record_batch *batch, failure *why) {
 
 static bool parse_block(worker *me, layout *plan, lk_key block, block_tally *part,
                         scan_error *error) {
+    if (!window_load(&me->view, &error->why)) return false;
     if (!me->reader) me->reader = reader_new(&me->scan->wanted);
     bool ok = me->reader ? reader_read(me->reader, plan, block, pass_batch, me, part, &error->why)
                          : failed(&error->why, "out of memory");
     error->line = part->failed_line;
     error->names_input = error->line > 0;
-    if (window_unmap(&me->view)) return ok;
-    error->line = 0;
-    error->names_input = true;
-    return failed(&error->why, TRUNCATED_MESSAGE);
+    return ok;
 }
 
 /* Entered and left with the lock. */

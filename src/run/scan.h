@@ -45,7 +45,7 @@ typedef struct {
     const scan_tally *repeat;
 } scan_job;
 
-/* Buffers and mapped pages that one thread keeps resident while records are of ordinary size. */
+/* Buffers that one thread keeps resident while records are of ordinary size. */
 #define SCAN_MEMORY_PER_THREAD ((size_t)2 << 20)
 
 /* Fills one tally per path. Also fails if a field matched no record, or under --strict if any

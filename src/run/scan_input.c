@@ -76,7 +76,9 @@ flow scan_input_next(scan_input *in, const query *wanted, bool eager, window *vi
         return state;
     }
     *plan = in->plan;
-    if (plan->format->follow) plan->format->follow(&in->plan, *block);
+    if (!plan->format->follow) return state;
+    if (!window_load(view, why)) return FLOW_FAILED;
+    plan->format->follow(&in->plan, *block);
     return state;
 }
 

@@ -21,8 +21,7 @@ using std::string_view;
 
 struct json_parser {
     ondemand::parser parser;
-    // simdjson reads its input twice and trusts it not to change, as a mapped file may.
-    std::string copy;
+    std::string copy; // of a group's objects, as one array
     size_t starts[JSON_GROUP_LIMIT + 1];
 };
 

@@ -10,19 +10,30 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define TRUNCATED_MESSAGE "it was truncated while it was read; run again, or count a copy"
+
 enum {
     IDLE_MICROSECONDS = 50000,
     PIPE_BUFFER_SIZE = 1 << 20 /* the most that Linux grants by default */
 };
 
+bool file_stream_read_at(const file_stream *file, char *into, size_t size, uint64_t offset,
+                         failure *why) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(file->descriptor, into + done, size - done, (off_t)(offset + done));
+        if (got == 0) return failed(why, TRUNCATED_MESSAGE);
+        if (got < 0 && errno != EINTR) return failed(why, "%s", strerror(errno));
+        if (got > 0) done += (size_t)got;
+    }
+    return true;
+}
+
 static flow read_regular(stream *self, char *into, size_t room, size_t *size, failure *why) {
     file_stream *file = (file_stream *)self;
     if (file->offset >= file->last) return FLOW_END;
     if (room > file->last - file->offset) room = (size_t)(file->last - file->offset);
-    ssize_t got = pread(file->descriptor, into, room, (off_t)file->offset);
-    if (got < 0) return errno == EINTR ? FLOW_IDLE : flow_failed(why, "%s", strerror(errno));
-    if (got == 0) return flow_failed(why, TRUNCATED_MESSAGE);
-    *size = (size_t)got;
+    if (!file_stream_read_at(file, into, room, file->offset, why)) return FLOW_FAILED;
+    *size = room;
     file->offset += *size;
     return FLOW_OK;
 }

@@ -68,10 +68,12 @@ typedef struct {
 /* "-" is standard input. */
 file_stream *file_stream_open(const char *path, failure *why);
 
+/* All of `size` bytes of a regular file. Several threads may call it at once. */
+bool file_stream_read_at(const file_stream *file, char *into, size_t size, uint64_t offset,
+                         failure *why);
+
 /* Fails if a regular file has become shorter than what was to be read. */
 bool file_stream_check(const file_stream *file, failure *why);
-
-#define TRUNCATED_MESSAGE "it was truncated while it was read; run again, or count a copy"
 
 /* Decoders. Each owns `below` unless it returns NULL, for lack of memory. */
 stream *gzip_stream_open(stream *below);

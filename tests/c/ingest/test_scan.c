@@ -93,7 +93,7 @@ static void write_numbered(const char *path, const char *line, unsigned count) {
 static void lines_of_any_length_are_read_once(void **state) {
     (void)state;
     static char line[BLOCK_SIZE + 100];
-    const size_t edges[] = {STRIDE, SAMPLE_SIZE, BLOCK_SIZE / 4, BLOCK_SIZE};
+    const size_t edges[] = {STRIDE, 2048, SAMPLE_SIZE, BLOCK_SIZE};
     uint64_t seed = 1, sum = 0, count = 0;
     FILE *file = create(paths[0]);
     for (; count < 60000; count++) {
