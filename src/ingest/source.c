@@ -134,21 +134,21 @@ bool source_whole(source *in, lk_key *bytes, failure *why) {
     return true;
 }
 
-/* Sets the next block of a plain file aside, unread, after a look at its end. That is not enough
- * where quotes may hold newlines, and for a long record or the end of the file. */
+/* Sets the next block of a plain file aside, unread, if a look at its last bytes shows where a
+ * record ends. */
 static bool claim_block(source *in, dialect dialect, window *view, lk_key *block) {
     file_stream *file = in->file;
-    if (dialect.quoted || in->text != &file->stream || !file->is_regular) return false;
+    if (in->text != &file->stream || !file->is_regular) return false;
     size_t held = stream_held(in->text).size;
     uint64_t offset = file->offset - held;
-    char probe[PROBE_SIZE];
+    char probe[PROBE_SIZE + TEXT_PADDING] = {0};
     failure met_again;
     if (file->last - offset <= BLOCK_SIZE || !window_reserve(view, BLOCK_SIZE) ||
         !file_stream_read_at(file, probe, PROBE_SIZE, offset + BLOCK_SIZE - PROBE_SIZE, &met_again))
         return false;
-    const char *newline = memrchr(probe, dialect.newline, PROBE_SIZE);
-    if (!newline) return false;
-    *block = (lk_key){view->buffer, BLOCK_SIZE - PROBE_SIZE + (size_t)(newline + 1 - probe)};
+    size_t end = PICK_KERNEL(split)->certain_end((lk_key){probe, PROBE_SIZE}, dialect);
+    if (end == 0) return false;
+    *block = (lk_key){view->buffer, BLOCK_SIZE - PROBE_SIZE + end};
     view->file = file;
     view->offset = offset;
     view->unread = block->size;

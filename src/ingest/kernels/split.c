@@ -92,19 +92,26 @@ static bool settles_quoting(const char *quote, dialect dialect) {
            quote[-1] != dialect.delimiter && quote[-1] != dialect.newline;
 }
 
-static size_t whole_records(lk_key text, dialect dialect) {
+static size_t certain_end(lk_key text, dialect dialect) {
     const char *begin = begin_of(text), *newline = memrchr(begin, dialect.newline, text.size);
     if (!newline) return 0;
-    const char *quote = dialect.quoted ? memrchr(begin, '"', (size_t)(newline - begin)) : NULL;
-    if (!quote) return (size_t)(newline + 1 - begin);
-    while (quote && quote > begin && !settles_quoting(quote, dialect))
-        quote = memrchr(begin, '"', (size_t)(quote - begin));
-    size_t size = 0;
-    if (quote && quote > begin) size = last_end_from(text, dialect, (size_t)(quote + 1 - begin));
-    return size ? size : last_end_from(text, dialect, 0);
+    if (!dialect.quoted) return (size_t)(newline + 1 - begin);
+    const char *quote = newline;
+    do quote = memrchr(begin, '"', (size_t)(quote - begin));
+    while (quote && quote > begin && !settles_quoting(quote, dialect));
+    return quote && quote > begin ? last_end_from(text, dialect, (size_t)(quote + 1 - begin)) : 0;
 }
 
-static cell_count cells(lk_key record, dialect dialect, uint32_t *ends, size_t wanted) {
+static size_t whole_records(lk_key text, dialect dialect) {
+    dialect.quoted = dialect.quoted && memchr(text.data, '"', text.size);
+    size_t size = certain_end(text, dialect);
+    return size || !dialect.quoted ? size : last_end_from(text, dialect, 0);
+}
+
+/* Whether a stride still has wanted cells is known late and is hard to predict, so the first ones
+ * list a fixed number of delimiters in any case, the unwanted into the room after the wanted. */
+ALWAYS_INLINE cell_count list_cells(lk_key record, dialect dialect, uint32_t *ends, size_t wanted,
+                                    size_t unrolled) {
     quote_state quotes = AT_CELL_START;
     uint64_t misplaced = 0, just_closed = 0;
     size_t count = 0;
@@ -122,11 +129,22 @@ static cell_count cells(lk_key record, dialect dialect, uint32_t *ends, size_t w
             if (record.size - offset <= STRIDE) misplaced |= inside & (valid ^ valid >> 1);
             delimiters &= ~inside;
         }
-        count += count < wanted ? list_offsets(ends + count, offset, delimiters, SOME)
-                                : (size_t)__builtin_popcountll(delimiters);
+        size_t listed = count < wanted ? count : wanted;
+        count += (size_t)__builtin_popcountll(delimiters);
+        if (!ends || (offset > STRIDE && listed == wanted)) continue;
+        do {
+#pragma GCC unroll 10
+            for (size_t i = 0; i < unrolled; i++, delimiters &= delimiters - 1)
+                ends[listed++] = (uint32_t)offset + lowest_bit(delimiters);
+        } while (listed < wanted && delimiters);
     }
     if (count < wanted) ends[count] = (uint32_t)record.size;
     return (cell_count){count + 1, misplaced != 0};
+}
+
+static cell_count cells(lk_key record, dialect dialect, uint32_t *ends, size_t wanted) {
+    return wanted <= SOME ? list_cells(record, dialect, ends, wanted, SOME)
+                          : list_cells(record, dialect, ends, wanted, MANY);
 }
 
 /* Drops the lowest `*skip` bits, or as many as there are. */
@@ -169,4 +187,4 @@ static void words(const lk_key *records, size_t count, size_t number, char delim
         out[i] = delimiter ? nth_cell(records[i], number, delimiter) : nth_word(records[i], number);
 }
 
-const split_kernel THIS_KERNEL(split) = {records, whole_records, cells, words};
+const split_kernel THIS_KERNEL(split) = {records, whole_records, certain_end, cells, words};

@@ -26,6 +26,8 @@ typedef struct {
     size_t (*records)(splitter *state, lk_key out[RECORD_BATCH_MAX]);
     /* The size of the whole records at the start of `text`. */
     size_t (*whole_records)(lk_key text, dialect dialect);
+    /* The same for a text that may start anywhere in a record; 0 if it does not show an end. */
+    size_t (*certain_end)(lk_key text, dialect dialect);
     /* Lists where the first `wanted` cells end. `ends` has room for STRIDE more. */
     cell_count (*cells)(lk_key record, dialect dialect, uint32_t *ends, size_t wanted);
     /* Field `number` of each record: between runs of blanks as in awk, or else delimiters as in
