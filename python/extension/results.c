@@ -17,6 +17,10 @@ typedef struct {
 } count_class;
 
 static count_class counts, upper_bounds;
+static struct {
+    lk_bounds bounds;
+    PyObject *object;
+} shared_ranges[SHARED_COUNTS];
 static PyObject *decimal_type, *decimal_count_type, *share_type, *bounds_name;
 
 bool results_init(void) {
@@ -81,10 +85,23 @@ static PyObject *figure_object(lk_amount figure, const lk_answer *answer) {
                                                         amount_object(answer->upper), likely));
 }
 
+static PyObject *shared_range(const lk_answer *answer) {
+    uint64_t lower = answer->lower.units, upper = answer->upper.units;
+    size_t slot = (67 * upper + lower) % SHARED_COUNTS;
+    if (shared_ranges[slot].bounds.lower == lower && shared_ranges[slot].bounds.upper == upper)
+        return Py_NewRef(shared_ranges[slot].object);
+    PyObject *count = figure_object(answer->upper, answer);
+    if (!count) return NULL;
+    shared_ranges[slot].bounds = (lk_bounds){lower, upper};
+    Py_XSETREF(shared_ranges[slot].object, Py_NewRef(count));
+    return count;
+}
+
 PyObject *answer_object(const lk_answer *answer) {
-    if (!answer->lower.units && !answer->has_likely_lower && is_natural(answer->upper))
-        return upper_bound_object(answer->upper.units);
-    return figure_object(answer->upper, answer);
+    if (answer->has_likely_lower || !is_natural(answer->upper))
+        return figure_object(answer->upper, answer);
+    if (!answer->lower.units) return upper_bound_object(answer->upper.units);
+    return is_natural(answer->lower) ? shared_range(answer) : figure_object(answer->upper, answer);
 }
 
 PyObject *upper_bound_object(uint64_t upper) {

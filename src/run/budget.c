@@ -1,6 +1,7 @@
 #include "run/budget.h"
 
 #include "base/figure.h"
+#include "run/recycler.h"
 
 #include <lakar/summary.h>
 
@@ -28,15 +29,13 @@ static size_t footprint(size_t size) {
 
 static void *counted_allocate(void *context, size_t size) {
     if (!budget_claim(context, footprint(size))) return NULL;
-    const lk_allocator *system = lk_default_allocator();
-    void *memory = system->allocate(system->context, size);
+    void *memory = recycled_allocate(size);
     if (!memory) budget_return(context, footprint(size));
     return memory;
 }
 
 static void counted_release(void *context, void *memory, size_t size) {
-    const lk_allocator *system = lk_default_allocator();
-    system->release(system->context, memory, size);
+    recycled_release(memory, size);
     budget_return(context, footprint(size));
 }
 
