@@ -50,6 +50,8 @@ static inline void copy_integers(const chunk *source, size_t start, size_t count
         out[i] = load_integer(at + (ptrdiff_t)i * stride, width, is_signed);
 }
 
+enum { TEXT_AHEAD = 2048 };
+
 static inline void point_at_text(const chunk *source, size_t start, size_t count, size_t width,
                                  lk_key *restrict out) {
     const char *offsets = value_at(source, start);
@@ -58,6 +60,8 @@ static inline void point_at_text(const chunk *source, size_t start, size_t count
         uint64_t from = load_integer(offsets + i * width, width, false);
         uint64_t to = load_integer(offsets + (i + 1) * width, width, false);
         out[i] = (lk_key){text + from, to - from};
+        /* Keys are hashed in order of size, which the CPU's own prefetcher cannot follow. */
+        __builtin_prefetch(text + to + TEXT_AHEAD);
     }
 }
 
