@@ -18,10 +18,18 @@ QUICK_DIVISOR = 50
 class Recipe:
     lines: int
     options: str = ""
-    compressor: str = "cat"
+    through: str = "cat"
 
 
-# A seed fixes the events, so all but the uniform keys are the same stream, cut at some length.
+SHAPES = {
+    "sorted": Recipe(10_000_000, "--format keys --order sorted"),
+    "bursty": Recipe(10_000_000, "--format keys --order bursty"),
+    "few": Recipe(10_000_000, "--format keys --paths 1000"),
+    "300-byte": Recipe(3_000_000, "--format keys --key-length 300"),
+    "integer": Recipe(10_000_000, "--format keys", through="tr -cd '0-9\\n' | sed 's/^/1/'"),
+}
+
+# A seed fixes the events, so the logs and tables are all the same stream, cut at some length.
 RECIPES = {
     "access.log": Recipe(10_000_000),
     "skewed.keys": Recipe(30_000_000, "--format keys"),
@@ -30,13 +38,16 @@ RECIPES = {
         f"events.{name}": Recipe(3_000_000, f"--format {name}")
         for name in ("csv", "tsv", "jsonl", "logfmt", "w3c", "alb", "syslog")
     },
+    **{f"{name}.keys": recipe for name, recipe in SHAPES.items()},
+    "long.csv": Recipe(5_000_000, "--format csv"),
+    "long.jsonl": Recipe(5_000_000, "--format jsonl"),
     "events.log": Recipe(3_000_000),
-    "events.log.gz": Recipe(3_000_000, compressor="gzip"),
-    "events.log.zst": Recipe(3_000_000, compressor="zstd -q"),
-    "events.log.lz4": Recipe(3_000_000, compressor="lz4 -q"),
+    "events.log.gz": Recipe(3_000_000, through="gzip"),
+    "events.log.zst": Recipe(3_000_000, through="zstd -q"),
+    "events.log.lz4": Recipe(3_000_000, through="lz4 -q"),
     "short.log": Recipe(300_000),
-    "short.log.xz": Recipe(300_000, compressor="xz -2"),
-    "short.log.bz2": Recipe(300_000, compressor="bzip2"),
+    "short.log.xz": Recipe(300_000, through="xz -2"),
+    "short.log.bz2": Recipe(300_000, through="bzip2"),
 }
 
 
@@ -58,14 +69,14 @@ class Inputs:
             draft = path.with_name(f"{name}.part")
             generate = f"{self._generator()} --lines {self.lines(name)} {recipe.options}"
             with draft.open("wb") as out:
-                script = f"set -o pipefail; {generate} | {recipe.compressor}"
+                script = f"set -o pipefail; {generate} | {recipe.through}"
                 subprocess.run(["bash", "-c", script], stdout=out, check=True)
             draft.rename(path)
         return path
 
     def text_size(self, name: str) -> int:
         """In bytes, after decompression."""
-        plain = name if RECIPES[name].compressor == "cat" else Path(name).stem
+        plain = Path(name).stem if Path(name).stem in RECIPES else name
         return self.file(plain).stat().st_size
 
     def pieces(self, name: str, count: int) -> list[Path]:

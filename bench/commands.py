@@ -12,7 +12,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from command_inputs import Inputs
+from command_inputs import SHAPES, Inputs
 from command_peers import TOP, Reading, blank_separated, readings
 from command_runs import Run, race, run_json, run_peer, run_program
 from harness import (
@@ -191,13 +191,29 @@ def hourly_rows(bench: Bench, job: str) -> Iterator[Row]:
     yield ["", "lakar without --every", *cells, f"--every costs {times(cost)}"]
 
 
+def unusual_rows(bench: Bench) -> Iterator[Row]:
+    """Inputs of other shapes, with the other verbs beside `top`."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in SHAPES:
+            if not bench.wants(f"shape, {name}"):
+                continue
+            path = bench.inputs.file(f"{name}.keys")
+            verbs = [["top"], ["distinct"], ["count", "-e", "/"], ["save", "-o", f"{scratch}/a.lk"]]
+            runs = [bench.fastest(partial(bench.lakar, *verb, path)) for verb in verbs]
+            check_top(name, runs[0].answer, duckdb(readings(path)[0].top()).answer)
+            yield [
+                name,
+                *(figure(run.seconds * 1e9 / bench.inputs.lines(path.name)) for run in runs),
+            ]
+
+
 def peer_rows(bench: Bench) -> Iterator[Row]:
     tops = [
         ("top, access log", "access.log", 5, True),
         ("top, skewed keys", "skewed.keys", 3.5, True),
         ("top, uniform keys", "uniform.keys", 2, False),
-        ("top, CSV", "events.csv", 3, False),
-        ("top, JSON Lines", "events.jsonl", 2.5, False),
+        ("top, CSV", "long.csv", 3, False),
+        ("top, JSON Lines", "long.jsonl", 2.5, False),
         ("top, gzip", "events.log.gz", 3, False),
     ]
 
@@ -225,6 +241,7 @@ class Variant:
     where: str = "true"
     truth: Callable[[Path], Reading] | None = None
     piped: bool = False
+    source: str = ""  # a script that only produces the text of the file "$0"
 
 
 def nth_field(n: int) -> Callable[[Path], Reading]:
@@ -251,12 +268,12 @@ VARIANTS = [
     Variant("--regex", "events.log", ("--regex", '"[A-Z]+ ([^ ?]+)', "-f", "1")),
     Variant("--where", "events.log", (*PATH, "--where", "status=2xx"), where="status LIKE '2__'"),
     Variant("--sum", "events.log", (*PATH, "--sum", "bytes"), weight="bytes::BIGINT"),
-    Variant("pipe", "events.log", piped=True),
-    Variant("gzip", "events.log.gz"),
-    Variant("zstd", "events.log.zst"),
-    Variant("lz4", "events.log.lz4"),
-    Variant("xz", "short.log.xz", truth=own_paths),
-    Variant("bzip2", "short.log.bz2", truth=own_paths),
+    Variant("pipe", "events.log", piped=True, source='cat "$0" | cat >/dev/null'),
+    Variant("gzip", "events.log.gz", source='gzip -t "$0"'),
+    Variant("zstd", "events.log.zst", source='zstd -qt "$0"'),
+    Variant("lz4", "events.log.lz4", source='lz4 -qt "$0"'),
+    Variant("xz", "short.log.xz", truth=own_paths, source='xz -t "$0"'),
+    Variant("bzip2", "short.log.bz2", truth=own_paths, source='bzip2 -t "$0"'),
 ]
 
 
@@ -277,12 +294,14 @@ def per_byte_rows(bench: Bench) -> Iterator[Row]:
         )
         cost = run.seconds / size / (bench.access_seconds() / inputs.text_size("access.log"))
         speed = [figure(run.seconds), figure(size / run.seconds / 1e9), f"{run.peak_mib:,.0f}"]
+        source = partial(run_program, ["sh", "-c", variant.source, path])
         yield [
             variant.job,
             figure(size / 1e6),
             *speed,
             times(cost),
             verdict(cost, 2.5, at_most=True),
+            figure(bench.fastest(source).seconds) if variant.source else "",
         ]
 
 
@@ -331,13 +350,13 @@ def main() -> None:
         "--data",
         type=Path,
         default=data or BUILD / "data",
-        help="where inputs are generated and kept, about 10 GB; or $LAKAR_BENCH_DATA",
+        help="where inputs are generated and kept, about 15 GB; or $LAKAR_BENCH_DATA",
     )
     options = parser.parse_args()
     if not options.lakar.is_file():
         parser.error(f"{options.lakar} is missing; build it, or name it with --lakar")
     inputs = Inputs(options.data / "quick" if options.quick else options.data, options.quick)
-    bench = Bench(options.lakar.resolve(), inputs, options.names, 1 if options.quick else 3)
+    bench = Bench(options.lakar.resolve(), inputs, options.names, 1 if options.quick else 5)
     print_table(
         "Commands beside their peers",
         ["Job", "Tool", "Seconds", "Peak MiB", "lakar's lead", "Target", "Answer"],
@@ -345,9 +364,11 @@ def main() -> None:
     )
     print_table(
         "Other inputs and options: time per byte of text, against the access log",
-        ["top of", "MB", "Seconds", "GB/s", "Peak MiB", "Cost", "Target"],
+        ["top of", "MB", "Seconds", "GB/s", "Peak MiB", "Cost", "Target", "Its tool alone"],
         per_byte_rows(bench),
     )
+    header = ["Keys", "top", "distinct", "count", "save"]
+    print_table("Other shapes of input, ns a line", header, unusual_rows(bench))
     with tempfile.TemporaryDirectory() as scratch:
         header = ["Job", "Milliseconds", "Per file", "Peak MiB"]
         print_table("Start-up and many files", header, file_rows(bench, Path(scratch)))
