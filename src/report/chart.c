@@ -73,20 +73,30 @@ static void draw_grid(FILE *out, frame *plot, bool of_shares) {
     }
 }
 
-/* Leaves out a label that would touch another or the edge. A narrow screen shows every other. */
+static double label_place(const frame *plot, const chart *picture, size_t point) {
+    return percent_across(plot, (double)point + (picture->as_columns ? 0 : 0.5));
+}
+
+/* Leaves out a label that would touch another or the edge. A narrow screen shows every other,
+ * chosen so that the dates are among them. */
 static void draw_labels(FILE *out, const frame *plot, const chart *picture) {
-    size_t drawn = 0, last = 0;
+    size_t points[MOST_POINTS], count = 0, kept = 0;
     for (size_t i = 0; i < plot->points; i++) {
-        double x = percent_across(plot, (double)i + (picture->as_columns ? 0 : 0.5));
-        bool is_crowded = drawn && (i - last) * MOST_LABELS < plot->points;
-        if (!picture->labels[i].text[0] || is_crowded || x > LAST_LABEL_PERCENT) continue;
+        bool is_crowded = count && (i - points[count - 1]) * MOST_LABELS < plot->points;
+        if (!picture->labels[i].text[0] || is_crowded ||
+            label_place(plot, picture, i) > LAST_LABEL_PERCENT)
+            continue;
+        if (picture->is_dated[i]) kept = count % 2;
+        points[count++] = i;
+    }
+    for (size_t n = 0; n < count; n++) {
+        double x = label_place(plot, picture, points[n]);
         fprintf(out,
                 "<line class=grid x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"%d\" y2=\"%d\"/>"
                 "<text class=\"x%s\" x=\"%.2f%%\" y=\"%d\">",
-                x, x, PLOT_HEIGHT, PLOT_HEIGHT + TICK_HEIGHT, drawn++ % 2 ? " spare" : "", x,
+                x, x, PLOT_HEIGHT, PLOT_HEIGHT + TICK_HEIGHT, n % 2 == kept ? "" : " spare", x,
                 PLOT_HEIGHT + AXIS_HEIGHT - TICK_HEIGHT);
-        html_between(out, "", picture->labels[i].text, "</text>\n");
-        last = i;
+        html_between(out, "", picture->labels[points[n]].text, "</text>\n");
     }
 }
 

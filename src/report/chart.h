@@ -19,6 +19,7 @@ typedef struct {
     bool of_shares;
     size_t points;
     figure labels[MOST_POINTS]; /* empty where a point has none */
+    bool is_dated[MOST_POINTS]; /* the label names a day */
     bool is_gap[MOST_POINTS];   /* a column that stands for a long stretch of nothing */
     series series[MOST_SERIES];
 } chart;

@@ -46,8 +46,8 @@ static health examine_top(const lk_summary *summary) {
     lk_entry first = {0};
     lk_top_list(top, &first, 1);
     if (!info.exact && first.count.lower <= info.ceiling)
-        ADVISE(state, "No key stands out from those that top keys had to drop. Use --exact, or "
-                      "save with a larger --keep.");
+        ADVISE(state, "Top keys alone cannot tell its heaviest from those that it had to drop. Use "
+                      "--exact, or save with a larger --keep.");
     return state;
 }
 

@@ -40,9 +40,9 @@ static void label_steps(chart *picture, const history *past) {
         int64_t time = past->step[i].span.since;
         picture->is_gap[i] = past->step[i].is_gap;
         bool follows_gap = i > 0 && past->step[i - 1].is_gap;
+        picture->is_dated[i] = follows_gap || spacing >= DAY || time % DAY == 0;
         if (follows_gap || (time % spacing == 0 && !past->step[i].is_gap))
-            picture->labels[i] =
-                axis_label(past, time, follows_gap || spacing >= DAY || time % DAY == 0);
+            picture->labels[i] = axis_label(past, time, picture->is_dated[i]);
     }
 }
 
