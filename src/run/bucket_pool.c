@@ -11,8 +11,8 @@
 
 enum {
     MOST_STRIPES = 32,
-    /* After this many records of one bucket, merging a second copy of it costs next to nothing. */
-    LONG_STREAK = 1 << 14,
+    /* After this many records of one bucket, a second copy costs less than queueing for it. */
+    LONG_STREAK = 1 << 10,
     /* As in a summary: exact up to at least 100,000 keys of 100 bytes. */
     WIDE_KEYS = 1 << 17,
     KEY_BYTES = 80,
