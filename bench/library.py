@@ -16,7 +16,7 @@ from library_peers import BuildError, build_lakar, build_peers
 BUILD = Path(__file__).resolve().parent.parent / "build-bench"
 LAKAR = "lakar"
 ROUNDS = 3
-# A contender that has run for this long has averaged out the noise, and gets no further round.
+# A contender that has run twice, and for this long, has averaged out the noise.
 ENOUGH_SECONDS = 0.5
 MERGE_TARGET = 0.5
 MERGED_BYTES = 1 << 28
@@ -52,7 +52,7 @@ def race(driver: Driver, job: Job, rounds: int) -> dict[str, Outcome]:
             kept = best.setdefault(who, outcome).nanoseconds
             for operation, time in outcome.nanoseconds.items():
                 kept[operation] = min(kept[operation], time)
-            if done * kept.get("add", 0) * job.keys > ENOUGH_SECONDS * 1e9:
+            if done > 1 and done * kept.get("add", 0) * job.keys > ENOUGH_SECONDS * 1e9:
                 waiting.remove(who)
     return best
 

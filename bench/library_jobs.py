@@ -168,7 +168,8 @@ def merge_jobs(quick: bool) -> list[tuple[Job, int]]:
     large = 10 if quick else 100
     merges = [(Job("hll", "precision 16", style, keys, 16), 1 << 16)]
     for width in (27_183, 27_183 * large):
-        merges.append((Job("cms", f"{width:,} x 5", style, keys, width, 5), width * 5 * 8))
+        # Counters take four bytes while the total is this small.
+        merges.append((Job("cms", f"{width:,} x 5", style, keys, width, 5), width * 5 * 4))
     for capacity in (keys, keys * large):
         # About 10.5 bits a key.
         job = Job("bloom", f"{capacity:,} keys", style, keys, capacity, 0, 0.01)
