@@ -3,23 +3,22 @@
 #include "sketch/provenance.h"
 
 #include "sketch/arithmetic.h"
-#include "sketch/batch.h"
-#include "sketch/fixed.h"
 #include "sketch/memory.h"
 #include "sketch/status.h"
 
 #include <lakar/summary.h>
 
 #include <inttypes.h>
+#include <string.h>
 
-static char *copy_text(const lk_allocator *allocator, const void *text, size_t size) {
+char *lk__copy_text(const lk_allocator *allocator, const void *text, size_t size) {
     char *copy = allocate(allocator, size + 1);
     if (copy && size) memcpy(copy, text, size);
     return copy;
 }
 
 static char *copy_string(const lk_allocator *allocator, const char *text) {
-    return copy_text(allocator, text, text ? strlen(text) : 0);
+    return lk__copy_text(allocator, text, text ? strlen(text) : 0);
 }
 
 static size_t string_memory(const char *text) {
@@ -106,7 +105,7 @@ static int by_content(const lk_shard *a, const lk_shard *b) {
     return a->id != b->id ? by_id(a, b) : by_value(a->fingerprint, b->fingerprint);
 }
 
-static int by_everything(const lk_shard *a, const lk_shard *b) {
+int lk__compare_shards(const lk_shard *a, const lk_shard *b) {
     int order = by_content(a, b);
     if (!order) order = by_value(a->records, b->records);
     if (!order) order = by_value(a->skipped, b->skipped);
@@ -145,7 +144,7 @@ static const lk_shard *counterpart(const lk_provenance *in, const lk_provenance 
     return find(in, shard, by_content, index - count_before(of->shards, index, shard, by_content));
 }
 
-static bool make_room(lk_provenance *provenance, size_t more) {
+bool lk__provenance_reserve(lk_provenance *provenance, size_t more) {
     if (more <= provenance->capacity - provenance->count) return true;
     size_t capacity = max_u64(provenance->count + more, 2 * provenance->capacity);
     lk_shard *shards = allocate(provenance->allocator, capacity * sizeof *shards);
@@ -162,7 +161,7 @@ static void splice(lk_provenance *into, const lk_shard *shards, size_t count) {
     size_t unmoved = into->count;
     into->count += count;
     for (; count; count--) {
-        size_t at = count_before(into->shards, unmoved, &shards[count - 1], by_everything);
+        size_t at = count_before(into->shards, unmoved, &shards[count - 1], lk__compare_shards);
         memmove(into->shards + at + count, into->shards + at, (unmoved - at) * sizeof *shards);
         into->shards[at + count - 1] = shards[count - 1];
         unmoved = at;
@@ -178,7 +177,7 @@ static bool append(lk_provenance *provenance, lk_shard shard) {
 lk_status lk_provenance_add_shard(lk_provenance *provenance, const lk_shard *shard, bool force) {
     if (!force && lk_provenance_find(provenance, shard->id)) return LK_EDUPLICATE;
     lk_shard copy = *shard;
-    if (!make_room(provenance, 1)) return LK_ENOMEM;
+    if (!lk__provenance_reserve(provenance, 1)) return LK_ENOMEM;
     copy.name = copy_string(provenance->allocator, copy.name);
     if (!copy.name) return LK_ENOMEM;
     splice(provenance, &copy, 1);
@@ -189,7 +188,7 @@ lk_status lk_provenance_add_shard(lk_provenance *provenance, const lk_shard *sha
 static lk_status collect_gain(lk_provenance *gain, const lk_provenance *into,
                               const lk_provenance *from, bool with_repeats) {
     lk_subject subject;
-    bool ok = make_room(gain, from->count);
+    bool ok = lk__provenance_reserve(gain, from->count);
     if (ok && !into->subject[0] && lk_provenance_subject(from, &subject))
         ok = lk_provenance_set_subject(gain, subject) == LK_OK;
     for (size_t i = 0; ok && i < from->count; i++)
@@ -246,7 +245,7 @@ lk_status lk__provenance_prepare_merge(lk_provenance *gain, lk_provenance *into,
     lk_status status = check_subjects(into, from, flags, why);
     if (!status && counts_repeats && !(flags & LK_FORCE)) status = check_repeats(into, from, why);
     if (status) return status;
-    if (!make_room(into, from->count)) return explained(why, LK_ENOMEM);
+    if (!lk__provenance_reserve(into, from->count)) return explained(why, LK_ENOMEM);
     return explained(why, collect_gain(gain, into, from, counts_repeats));
 }
 
@@ -287,98 +286,4 @@ void lk__provenance_subtract(lk_provenance *from, const lk_provenance *part) {
         }
     }
     from->count = kept;
-}
-
-static void write_string(writer *out, const char *text) {
-    write_varint(out, strlen(text));
-    write_bytes(out, text, strlen(text));
-}
-
-void lk__provenance_encode(const lk_provenance *provenance, writer *out) {
-    write_u8(out, provenance->subject[0] != NULL);
-    for (int i = 0; provenance->subject[0] && i < SUBJECT_TEXTS; i++)
-        write_string(out, provenance->subject[i]);
-    write_varint(out, provenance->count);
-    for (size_t i = 0; i < provenance->count; i++) {
-        const lk_shard *shard = &provenance->shards[i];
-        write_u64(out, shard->id);
-        write_u64(out, shard->fingerprint);
-        write_varint(out, shard->records);
-        write_varint(out, shard->skipped);
-        write_varint(out, shard->rounded);
-        write_string(out, shard->name);
-    }
-}
-
-static lk_status read_string(reader *in, const lk_allocator *allocator, char **out) {
-    uint64_t size = read_varint(in);
-    const uint8_t *text = read_bytes(in, size);
-    if (in->failed || memchr(text, 0, size)) return LK_ECORRUPT;
-    if (!reader_claim(in, size + 1)) return LK_ELIMIT;
-    *out = copy_text(allocator, text, size);
-    return *out ? LK_OK : LK_ENOMEM;
-}
-
-static lk_status read_shard(lk_provenance *out, reader *in) {
-    lk_shard *shard = &out->shards[out->count];
-    shard->id = read_u64(in);
-    shard->fingerprint = read_u64(in);
-    shard->records = read_varint(in);
-    shard->skipped = read_varint(in);
-    shard->rounded = read_varint(in);
-    char *name;
-    lk_status status = read_string(in, out->allocator, &name);
-    if (status) return status;
-    shard->name = name;
-    return out->count++ && by_everything(shard - 1, shard) > 0 ? LK_ECORRUPT : LK_OK;
-}
-
-static lk_status read_shards(lk_provenance *out, reader *in) {
-    enum { SMALLEST_SHARD = 20 };
-    uint64_t count = read_varint(in);
-    if (in->failed || count > reader_left(in) / SMALLEST_SHARD) return LK_ECORRUPT;
-    if (!reader_claim(in, count * sizeof(lk_shard))) return LK_ELIMIT;
-    lk_status status = make_room(out, count) ? LK_OK : LK_ENOMEM;
-    while (!status && out->count < count) status = read_shard(out, in);
-    return status;
-}
-
-lk_status lk__provenance_decode(lk_provenance *out, reader *in) {
-    uint8_t has_subject = read_u8(in);
-    lk_status status = has_subject > 1 ? LK_ECORRUPT : LK_OK;
-    for (int i = 0; !status && has_subject && i < SUBJECT_TEXTS; i++)
-        status = read_string(in, out->allocator, &out->subject[i]);
-    if (!status) status = read_shards(out, in);
-    if (status) lk__provenance_clear(out);
-    return status;
-}
-
-uint64_t lk_shard_id(const void *name, size_t size) {
-    return lk_hash(name, size, 0);
-}
-
-/* A record's weight and time as one number: 0 for a weight of 1 and no time, at any scale. */
-static uint64_t record_detail(const lk_weights *weights, const int64_t *times, size_t index) {
-    uint64_t detail = times ? mix64((uint64_t)times[index]) : 0;
-    if (!weights) return detail;
-    uint64_t millionths = weights->units[index] * power_of_ten(LK_MAX_SCALE - weights->scale);
-    if (weights->negative && weights->negative[index]) millionths = 0 - millionths;
-    return detail + (millionths - power_of_ten(LK_MAX_SCALE));
-}
-
-uint64_t lk_fingerprint(lk_keys keys, const lk_weights *weights, const int64_t *times,
-                        uint64_t seed) {
-    uint64_t sum = 0, scratch[BATCH_MAX];
-    for (size_t start = 0; start < keys.count; start += BATCH_MAX) {
-        lk_keys run = batch_at(keys, NULL, start, seed, scratch).keys;
-        if (!weights && !times) {
-            for (size_t i = 0; i < run.count; i++) sum += run.hashes[i];
-            continue;
-        }
-        for (size_t i = 0; i < run.count; i++) {
-            uint64_t detail = record_detail(weights, times, start + i);
-            sum += detail ? mix64(run.hashes[i] ^ detail) : run.hashes[i];
-        }
-    }
-    return sum;
 }

@@ -19,6 +19,15 @@ static inline lk_provenance empty_provenance(const lk_allocator *allocator) {
     return (lk_provenance){.allocator = allocator};
 }
 
+/* With a NUL after it; NULL without memory. */
+char *lk__copy_text(const lk_allocator *allocator, const void *text, size_t size);
+
+/* The order of the list. */
+int lk__compare_shards(const lk_shard *a, const lk_shard *b);
+
+/* Room for `more` shards; false without memory. */
+bool lk__provenance_reserve(lk_provenance *provenance, size_t more);
+
 /* Releases what it holds and leaves it empty. */
 void lk__provenance_clear(lk_provenance *provenance);
 
