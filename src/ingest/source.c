@@ -6,6 +6,7 @@ enum {
     WRAPPER_LIMIT = 4,
     SIGNATURE_SIZE = 10,
     PROBE_SIZE = 2048,
+    SMALLEST_HOLE = 512,
     LARGEST_BLOCK = RECORD_LIMIT + 2 /* with CR LF */
 };
 
@@ -100,6 +101,17 @@ static size_t doubled(size_t size) {
     return 2 * size < RECORD_LIMIT ? 2 * size : LARGEST_BLOCK;
 }
 
+/* A log that was emptied under its writer, as by logrotate's copytruncate, starts with as many NULs
+ * as it had bytes. In a pipe they might never end. Returns whether it dropped any. */
+static bool drop_hole(source *in) {
+    lk_key held = stream_held(in->text);
+    size_t zeros = 0;
+    while (zeros < held.size && begin_of(held)[zeros] == '\0') zeros++;
+    in->has_hole |= zeros >= SMALLEST_HOLE;
+    if (in->has_hole) source_skip(in, zeros);
+    return in->has_hole && zeros > 0;
+}
+
 flow source_sample(source *in, lk_key *sample, failure *why) {
     *sample = span_of("");
     flow state = in->unwrapped ? FLOW_OK : unwrap(in, why);
@@ -107,6 +119,7 @@ flow source_sample(source *in, lk_key *sample, failure *why) {
     for (size_t size = SAMPLE_SIZE;; size = doubled(size)) {
         state = stream_hold(in->text, size, size, why);
         if (state == FLOW_FAILED) return state;
+        if (in->file->is_regular && drop_hole(in)) return FLOW_IDLE;
         *sample = stream_held(in->text);
         const char *kind = foreign_kind(*sample);
         if (kind) return flow_failed(why, "it is %s", kind);

@@ -20,6 +20,7 @@ typedef struct {
     unsigned depth;
     bool unwrapped;
     bool is_sketch;
+    bool has_hole;
     bool overlong; /* the last failure was a record beyond RECORD_LIMIT */
 } source;
 

@@ -187,3 +187,13 @@ def test_peek_reads_only_the_start(lakar, write):
 )
 def test_what_cannot_be_read_is_refused_with_a_way_out(lakar, start, words):
     assert words in lakar.error("top", stdin=start)
+
+
+@pytest.mark.parametrize("size", [512, 65536, 65537, 40 << 20])
+def test_the_hole_that_copytruncate_leaves_is_no_record(lakar, write, size):
+    data = bytes(size) + b"a\n\0b\na\n"
+    assert lakar("top", write("a.log", data)).rows == [(2, "a"), (1, "\\x00b")]
+
+
+def test_a_few_nuls_at_the_start_belong_to_their_key(lakar):
+    assert lakar("top", stdin=b"\0\0a\n").rows == [(1, "\\x00\\x00a")]
