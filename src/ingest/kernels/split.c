@@ -64,6 +64,7 @@ static size_t records(splitter *state, lk_key out[RECORD_BATCH_MAX]) {
     const char *text = state->text;
     size_t start = state->start, kept = 0;
     for (size_t i = 0; i < count; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): one per bit counted */
         size_t size = ends[i] - start;
         if (size > 0) size -= text[ends[i] - 1] == '\r';
         out[kept] = (lk_key){text + start, size};
@@ -131,7 +132,7 @@ ALWAYS_INLINE cell_count list_cells(lk_key record, dialect dialect, uint32_t *en
         }
         size_t listed = count < wanted ? count : wanted;
         count += (size_t)__builtin_popcountll(delimiters);
-        if (!ends || (offset > STRIDE && listed == wanted)) continue;
+        if (wanted == 0 || (offset > STRIDE && listed == wanted)) continue;
         do {
 #pragma GCC unroll 10
             for (size_t i = 0; i < unrolled; i++, delimiters &= delimiters - 1)
