@@ -350,7 +350,7 @@ def main() -> None:
         "--data",
         type=Path,
         default=data or BUILD / "data",
-        help="where inputs are generated and kept, about 15 GB; or $LAKAR_BENCH_DATA",
+        help="where inputs are generated and kept, about 12 GB; or $LAKAR_BENCH_DATA",
     )
     options = parser.parse_args()
     if not options.lakar.is_file():
