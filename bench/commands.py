@@ -212,7 +212,9 @@ def peer_rows(bench: Bench) -> Iterator[Row]:
         ("top, access log", "access.log", 5, True),
         ("top, skewed keys", "skewed.keys", 3.5, True),
         ("top, uniform keys", "uniform.keys", 2, False),
+        ("top, CSV", "events.csv", 3, False),
         ("top, CSV", "long.csv", 3, False),
+        ("top, JSON Lines", "events.jsonl", 2.5, False),
         ("top, JSON Lines", "long.jsonl", 2.5, False),
         ("top, gzip", "events.log.gz", 3, False),
     ]

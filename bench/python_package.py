@@ -190,7 +190,7 @@ def main() -> None:
     for job in jobs(truth):
         if is_selected(f"Python {job.name}", options.names):
             keys = column if job.repeats else column.unique()
-            rows += rows_for(job, keys, probes, 1 if options.quick else 3)
+            rows += rows_for(job, keys, probes, 1 if options.quick else 5)
     header = ["Structure", "Job", "lakar", "Peer", "Its time", "Ratio", "Target"]
     print_table("Python, ns per key", header, rows)
 

@@ -90,7 +90,7 @@ def jobs(events: DataFrame, truth: lakar.Summary) -> dict[str, tuple[float, floa
     }
     return {
         "Count-Min": (count, 0.01, frequency),
-        "distinct": (truth.distinct(), 0.04, distinct),
+        "distinct": (truth.distinct(), 0.02, distinct),
         "Count-Min, distinct and top keys": (count, 0.01, everything),
     }
 
@@ -114,7 +114,7 @@ def main() -> None:
             if not is_selected(f"Spark {job}", options.names):
                 continue
             work = {name: checked(job, name, run, true, share) for name, run in contenders.items()}
-            best = best_of(work, 1 if options.quick else 2)
+            best = best_of(work, 1 if options.quick else 3)
             mine = best.pop("lakar")
             rows += [[job, figure(mine), n, figure(t), times(t / mine)] for n, t in best.items()]
     title = f"Spark on {CORES} cores, {CORES * rows_each:,} rows, seconds"

@@ -92,13 +92,13 @@ static void write_numbered(const char *path, const char *line, unsigned count) {
 
 static void lines_of_any_length_are_read_once(void **state) {
     (void)state;
-    static char line[BLOCK_SIZE + 100];
-    const size_t edges[] = {STRIDE, 2048, SAMPLE_SIZE, BLOCK_SIZE};
+    static char line[4 * BLOCK_SIZE + 100];
+    const size_t edges[] = {STRIDE, 2048, SAMPLE_SIZE, BLOCK_SIZE, 4 * BLOCK_SIZE};
     uint64_t seed = 1, sum = 0, count = 0;
     FILE *file = create(paths[0]);
-    for (; count < 60000; count++) {
+    for (; count < 75000; count++) {
         size_t size = 1 + next_random(&seed) % 40;
-        if (count % 3000 == 0) size = edges[count / 3000 % 4] - 2 + count / 12000;
+        if (count % 3000 == 0) size = edges[count / 3000 % 5] - 2 + count / 15000;
         memset(line, 'a' + (int)(count % 26), size);
         sum += lk_hash(line, size, 0);
         fprintf(file, "%s%.*s", count == 0 ? "" : count % 3 ? "\n" : "\r\n\n", (int)size, line);
