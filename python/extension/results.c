@@ -9,18 +9,17 @@
 enum { SHARED_COUNTS = 4096 };
 
 typedef struct {
+    lk_bounds bounds;
+    PyObject *object;
+} shared_entry;
+
+typedef struct {
     PyObject *type;
-    struct {
-        uint64_t value;
-        PyObject *object;
-    } shared[SHARED_COUNTS];
+    shared_entry shared[SHARED_COUNTS];
 } count_class;
 
 static count_class counts, upper_bounds;
-static struct {
-    lk_bounds bounds;
-    PyObject *object;
-} shared_ranges[SHARED_COUNTS];
+static shared_entry ranges[SHARED_COUNTS]; /* apart, or they would push the exact counts out */
 static PyObject *decimal_type, *decimal_count_type, *share_type, *bounds_name;
 
 bool results_init(void) {
@@ -34,15 +33,32 @@ bool results_init(void) {
     return !PyErr_Occurred();
 }
 
-static PyObject *shared_count(count_class *class, uint64_t value) {
-    size_t slot = value % SHARED_COUNTS;
-    if (class->shared[slot].value == value && class->shared[slot].object)
-        return Py_NewRef(class->shared[slot].object);
-    PyObject *count = PyObject_CallFunction(class->type, "K", (unsigned long long)value);
+static shared_entry *entry_for(shared_entry *table, lk_bounds bounds) {
+    return &table[(67 * bounds.upper + 2 * bounds.lower) % SHARED_COUNTS];
+}
+
+/* NULL, without raising, unless the table keeps a count with these bounds. */
+static PyObject *recall(shared_entry *table, lk_bounds bounds) {
+    const shared_entry *entry = entry_for(table, bounds);
+    bool is_kept = entry->bounds.lower == bounds.lower && entry->bounds.upper == bounds.upper;
+    return is_kept ? Py_XNewRef(entry->object) : NULL;
+}
+
+/* Passes `count` through, also if it is NULL. */
+static PyObject *keep(shared_entry *table, lk_bounds bounds, PyObject *count) {
     if (!count) return NULL;
-    class->shared[slot].value = value;
-    Py_XSETREF(class->shared[slot].object, Py_NewRef(count));
+    shared_entry *entry = entry_for(table, bounds);
+    entry->bounds = bounds;
+    Py_XSETREF(entry->object, Py_NewRef(count));
     return count;
+}
+
+static PyObject *shared_count(count_class *class, uint64_t value) {
+    lk_bounds bounds = {value, value};
+    PyObject *count = recall(class->shared, bounds);
+    if (count) return count;
+    return keep(class->shared, bounds,
+                PyObject_CallFunction(class->type, "K", (unsigned long long)value));
 }
 
 static bool is_natural(lk_amount amount) {
@@ -86,15 +102,9 @@ static PyObject *figure_object(lk_amount figure, const lk_answer *answer) {
 }
 
 static PyObject *shared_range(const lk_answer *answer) {
-    uint64_t lower = answer->lower.units, upper = answer->upper.units;
-    size_t slot = (67 * upper + lower) % SHARED_COUNTS;
-    if (shared_ranges[slot].bounds.lower == lower && shared_ranges[slot].bounds.upper == upper)
-        return Py_NewRef(shared_ranges[slot].object);
-    PyObject *count = figure_object(answer->upper, answer);
-    if (!count) return NULL;
-    shared_ranges[slot].bounds = (lk_bounds){lower, upper};
-    Py_XSETREF(shared_ranges[slot].object, Py_NewRef(count));
-    return count;
+    lk_bounds bounds = {answer->lower.units, answer->upper.units};
+    PyObject *count = recall(ranges, bounds);
+    return count ? count : keep(ranges, bounds, figure_object(answer->upper, answer));
 }
 
 PyObject *answer_object(const lk_answer *answer) {

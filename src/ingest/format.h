@@ -24,9 +24,10 @@ typedef struct {
     const struct format *format;
     const query *query;
     dialect dialect;
-    size_t preamble;     /* bytes before the first record */
-    lk_key header;       /* a table's; ABSENT if it has none */
-    size_t column_count; /* in the header */
+    size_t preamble;        /* bytes before the first record */
+    lk_key header;          /* a table's; ABSENT if it has none */
+    size_t column_count;    /* in the header */
+    uint64_t header_digest; /* of its cells, in any order */
 
     decimal_mark mark;
 

@@ -120,9 +120,11 @@ static bool comes_before(const lk_shard *a, const lk_shard *b) {
 
 static const lk_shard *next_largest(const lk_shard *shards, size_t count, const lk_shard *last) {
     const lk_shard *best = NULL;
-    for (const lk_shard *shard = shards; count && shard < shards + count; shard++)
+    for (size_t i = 0; i < count; i++) {
+        const lk_shard *shard = &shards[i];
         if ((!last || comes_before(last, shard)) && (!best || comes_before(shard, best)))
             best = shard;
+    }
     return best;
 }
 

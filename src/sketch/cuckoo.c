@@ -221,11 +221,10 @@ lk_cuckoo_info lk_cuckoo_describe(const lk_cuckoo *cuckoo) {
                            .fingerprint_bits = shape.fingerprint_bits};
     info.current_fp_rate =
         rate_at((double)info.entries / (double)info.slots, info.fingerprint_bits);
-    for (uint64_t bucket = 0; bucket < shape.buckets; bucket++)
-        for (unsigned i = 0; i < BUCKET_SLOTS; i++)
-            info.saturated += is_saturated(cuckoo->table, get_slot(cuckoo->table, bucket, i));
-    for (unsigned i = 0; i < cuckoo->stashed; i++)
-        info.saturated += is_saturated(cuckoo->table, cuckoo->stash[i].slot);
+    listed_entry listed[LISTED_AT_ONCE];
+    for (uint64_t cursor = 0, count; (count = list_entries(cuckoo, &cursor, listed));)
+        for (unsigned i = 0; i < count; i++)
+            info.saturated += is_saturated(cuckoo->table, listed[i].entry.slot);
     return info;
 }
 

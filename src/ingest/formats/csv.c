@@ -13,22 +13,8 @@ static const flaw totals = {FLAW_MALFORMED, "a row of totals"};
 static const flaw runaway = {
     FLAW_FATAL, "a quote opens here and runs over the lines after it without closing a cell; mend "
                 "it, or ignore quotes with --format fields, -d and field numbers"};
-
 static const flaw reordered = {FLAW_FATAL, "the header comes again with its columns in another "
                                            "order; name the joined files one by one"};
-
-static bool open(layout *plan, const sample *start, name_list *names, failure *why) {
-    table found = find_table(plan->query, start);
-    plan->dialect = found.dialect;
-    if (!table_has_header(&found, plan->query)) return true;
-    if (found.cell_count > COLUMN_LIMIT)
-        return failed(why, "its header has more than the limit of %d columns", COLUMN_LIMIT);
-    plan->header = arena_copy(&names->memory, found.header);
-    plan->column_count = found.cell_count;
-    plan->preamble = (size_t)(end_of(found.header) - begin_of(start->text));
-    table_names(&found, names);
-    return true;
-}
 
 /* The same in whatever order the cells stand. */
 static uint64_t digest_of_cells(lk_key row, char delimiter) {
@@ -40,14 +26,26 @@ static uint64_t digest_of_cells(lk_key row, char delimiter) {
     }
 }
 
+static bool open(layout *plan, const sample *start, name_list *names, failure *why) {
+    table found = find_table(plan->query, start);
+    plan->dialect = found.dialect;
+    if (!table_has_header(&found, plan->query)) return true;
+    if (found.cell_count > COLUMN_LIMIT)
+        return failed(why, "its header has more than the limit of %d columns", COLUMN_LIMIT);
+    plan->header = arena_copy(&names->memory, found.header);
+    plan->header_digest = digest_of_cells(found.header, found.dialect.delimiter);
+    plan->column_count = found.cell_count;
+    plan->preamble = (size_t)(end_of(found.header) - begin_of(start->text));
+    table_names(&found, names);
+    return true;
+}
+
 static const flaw *check_for_header(const layout *plan, lk_key record) {
     if (repeats_header(record, plan->header)) return &no_record;
-    char delimiter = plan->dialect.delimiter;
     record = without_byte_order_mark(record, plan->header);
-    return record.size == plan->header.size &&
-                   digest_of_cells(record, delimiter) == digest_of_cells(plan->header, delimiter)
-               ? &reordered
-               : NULL;
+    if (record.size != plan->header.size) return NULL;
+    return digest_of_cells(record, plan->dialect.delimiter) == plan->header_digest ? &reordered
+                                                                                   : NULL;
 }
 
 static const flaw *check_row(const layout *plan, lk_key record, cell_count cells, size_t wanted) {

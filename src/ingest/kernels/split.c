@@ -17,13 +17,15 @@ ALWAYS_INLINE uint32_t lowest_bit(uint64_t mask) {
 #endif
 }
 
-ALWAYS_INLINE size_t list_offsets(uint32_t *out, size_t base, uint64_t mask, int unrolled) {
-    size_t count = (size_t)__builtin_popcountll(mask);
+/* Lists `unrolled` at a time until it has all, or `enough`. Returns how many bits are set. */
+ALWAYS_INLINE size_t list_offsets(uint32_t *out, size_t base, uint64_t mask, int unrolled,
+                                  size_t enough) {
+    size_t count = (size_t)__builtin_popcountll(mask), listed = 0;
     do {
 #pragma GCC unroll 10
         for (int i = 0; i < unrolled; i++, mask &= mask - 1)
-            *out++ = (uint32_t)base + lowest_bit(mask);
-    } while (__builtin_expect(mask != 0, 0));
+            out[listed++] = (uint32_t)base + lowest_bit(mask);
+    } while (__builtin_expect(listed < enough && mask != 0, 0));
     return count;
 }
 
@@ -44,7 +46,8 @@ ALWAYS_INLINE size_t list_ends(splitter *shared, uint32_t *ends, bool quoted, in
     splitter state = *shared;
     size_t count = 0;
     for (; state.scanned < state.size && count < RECORD_BATCH_MAX - STRIDE; state.scanned += STRIDE)
-        count += list_offsets(ends + count, state.scanned, next_ends(&state, quoted), unrolled);
+        count += list_offsets(ends + count, state.scanned, next_ends(&state, quoted), unrolled,
+                              SIZE_MAX);
     if (state.scanned >= state.size) ends[count++] = (uint32_t)state.size;
     *shared = state;
     return count;
@@ -112,7 +115,7 @@ static size_t whole_records(lk_key text, dialect dialect) {
 /* Whether a stride still has wanted cells is known late and is hard to predict, so the first ones
  * list a fixed number of delimiters in any case, the unwanted into the room after the wanted. */
 ALWAYS_INLINE cell_count list_cells(lk_key record, dialect dialect, uint32_t *ends, size_t wanted,
-                                    size_t unrolled) {
+                                    int unrolled) {
     quote_state quotes = AT_CELL_START;
     uint64_t misplaced = 0, just_closed = 0;
     size_t count = 0;
@@ -131,13 +134,9 @@ ALWAYS_INLINE cell_count list_cells(lk_key record, dialect dialect, uint32_t *en
             delimiters &= ~inside;
         }
         size_t listed = count < wanted ? count : wanted;
-        count += (size_t)__builtin_popcountll(delimiters);
-        if (wanted == 0 || (offset > STRIDE && listed == wanted)) continue;
-        do {
-#pragma GCC unroll 10
-            for (size_t i = 0; i < unrolled; i++, delimiters &= delimiters - 1)
-                ends[listed++] = (uint32_t)offset + lowest_bit(delimiters);
-        } while (listed < wanted && delimiters);
+        bool lists = wanted > 0 && (offset <= STRIDE || listed < wanted);
+        count += lists ? list_offsets(ends + listed, offset, delimiters, unrolled, wanted - listed)
+                       : (size_t)__builtin_popcountll(delimiters);
     }
     if (count < wanted) ends[count] = (uint32_t)record.size;
     return (cell_count){count + 1, misplaced != 0};
