@@ -21,7 +21,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Compile.cmake)
 
-add_subdirectory(src/sketch)
+include(cmake/Library.cmake)
 if(LAKAR_COMMAND)
   enable_language(CXX)
   add_subdirectory(src)

@@ -25,27 +25,23 @@ if(NOT XXHASH_INCLUDE_DIR)
 endif()
 include_directories(SYSTEM ${XXHASH_INCLUDE_DIR})
 
+# The kernels of src/simd/dispatch.h, and what each is compiled with.
 set(LAKAR_KERNELS portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND LAKAR_KERNELS avx2)
-  add_compile_definitions(LAKAR_HAS_AVX2_KERNEL)
 endif()
 set(LAKAR_FLAGS_avx2 -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mpclmul)
 
-# Compiles ./kernels/*.c and any further sources once per kernel, with KERNEL defined as its name,
-# and sets `objects`.
+# Compiles the sources once per kernel, with KERNEL defined as its name, and sets `objects`.
 function(lakar_compile_kernels prefix objects)
-  file(GLOB sources CONFIGURE_DEPENDS kernels/*.c)
   set(all)
-  if(sources)
-    foreach(kernel IN LISTS LAKAR_KERNELS)
-      add_library(${prefix}_${kernel} OBJECT ${sources} ${ARGN})
-      target_compile_definitions(${prefix}_${kernel} PRIVATE KERNEL=${kernel})
-      target_compile_options(${prefix}_${kernel} PRIVATE ${LAKAR_FLAGS_${kernel}})
-      target_include_directories(${prefix}_${kernel}
-                                 PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-      list(APPEND all $<TARGET_OBJECTS:${prefix}_${kernel}>)
-    endforeach()
-  endif()
+  foreach(kernel IN LISTS LAKAR_KERNELS)
+    add_library(${prefix}_${kernel} OBJECT ${ARGN})
+    target_compile_definitions(${prefix}_${kernel} PRIVATE KERNEL=${kernel})
+    target_compile_options(${prefix}_${kernel} PRIVATE ${LAKAR_FLAGS_${kernel}})
+    target_include_directories(${prefix}_${kernel}
+                               PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+    list(APPEND all $<TARGET_OBJECTS:${prefix}_${kernel}>)
+  endforeach()
   set(${objects} ${all} PARENT_SCOPE)
 endfunction()

@@ -3,11 +3,11 @@
 set -eu
 python_headers=$("$1/bin/python" -c 'import sysconfig; print(sysconfig.get_path("include"))')
 flags="-Wall -Wextra -D_GNU_SOURCE -Iinclude -Isrc -I$2/src -Itests/c -isystem $python_headers"
-c_flags="$flags -std=c11 -DLAKAR_VERSION=\\\"0\\\" -DLAKAR_HAS_AVX2_KERNEL"
+c_flags="$flags -std=c11 -DLAKAR_VERSION=\\\"0\\\""
 
 # One line of arguments for each run. Kernels are checked as each is compiled.
 {
     git ls-files 'src/*.cpp' | sed "s|\$| -- $flags -std=c++17|"
     git ls-files '*.c' | sed "s|\$| -- $c_flags -DKERNEL=portable|"
-    git ls-files '*/kernels/*.c' | sed "s|\$| -- $c_flags -DKERNEL=avx2 -march=haswell|"
+    git ls-files '*/kernel.c' '*/formats/split.c' | sed "s|\$| -- $c_flags -DKERNEL=avx2 -march=haswell|"
 } | xargs -L 1 -P "$3" clang-tidy --quiet

@@ -157,6 +157,9 @@ const char *lk_version(void);
 /* The batch loops in use: "avx2" or "portable". Every kernel gives the same bytes. */
 const char *lk_kernel(void);
 
+/* The kernels that this CPU can run, the slowest first; NULL past the last. */
+const char *lk_kernel_at(size_t index);
+
 /* Overrides the choice, for tests and benchmarks. LK_ERANGE if this CPU cannot run it. */
 lk_status lk_use_kernel(const char *name);
 

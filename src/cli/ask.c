@@ -1,9 +1,9 @@
 #include "cli/ask.h"
 
 #include "base/figure.h"
-#include "cli/key_source.h"
-#include "cli/terminal.h"
-#include "cli/time_options.h"
+#include "cli/options/keys.h"
+#include "cli/options/time.h"
+#include "cli/output/terminal.h"
 
 #include <stdio.h>
 #include <string.h>

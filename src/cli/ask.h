@@ -5,7 +5,7 @@
 #ifndef LAKAR_CLI_ASK_H
 #define LAKAR_CLI_ASK_H
 
-#include "cli/request.h"
+#include "cli/options/request.h"
 
 enum { ASKED_AT_ONCE = 1024 };
 

@@ -1,10 +1,10 @@
 #include "cli/counts.h"
 
 #include "base/escape.h"
-#include "cli/live.h"
-#include "cli/table.h"
-#include "cli/terminal.h"
-#include "ingest/timestamp.h"
+#include "cli/output/grid.h"
+#include "cli/output/live.h"
+#include "cli/output/terminal.h"
+#include "ingest/time/timestamp.h"
 
 #include <math.h>
 #include <stdlib.h>

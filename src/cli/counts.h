@@ -3,7 +3,7 @@
 #define LAKAR_CLI_COUNTS_H
 
 #include "base/figure.h"
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 #include <lakar/summary.h>
 

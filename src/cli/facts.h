@@ -3,7 +3,7 @@
 #define LAKAR_CLI_FACTS_H
 
 #include "base/json.h"
-#include "cli/table.h"
+#include "cli/output/grid.h"
 
 typedef struct {
     bool as_json, in_section;

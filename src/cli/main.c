@@ -1,7 +1,7 @@
 #include "base/spelling.h"
-#include "cli/manual.h"
-#include "cli/terminal.h"
-#include "cli/verbs.h"
+#include "cli/options/manual.h"
+#include "cli/output/terminal.h"
+#include "cli/verbs/verbs.h"
 
 #include <lakar/common.h>
 

@@ -13,8 +13,9 @@ find_package(BZip2 REQUIRED)
 add_compile_options(-fno-tree-slp-vectorize)
 
 # These formats spend their time in the inline searches of text.h, so each kernel has its own copy.
-file(GLOB tuned formats/access.c formats/alb.c formats/logfmt.c formats/syslog.c)
-file(GLOB sources CONFIGURE_DEPENDS *.c formats/*.c formats/*.cpp streams/*.c)
+file(GLOB tuned formats/access.c formats/alb.c formats/logfmt.c formats/syslog.c
+     formats/split.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
 list(REMOVE_ITEM sources ${tuned})
 lakar_compile_kernels(lakar_ingest kernel_objects ${tuned})
 add_library(lakar_ingest STATIC ${sources} ${kernel_objects})

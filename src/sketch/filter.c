@@ -1,6 +1,6 @@
 #include "sketch/filter.h"
 
-#include "sketch/status.h"
+#include "core/status.h"
 
 #include <inttypes.h>
 
@@ -40,12 +40,12 @@ lk_status lk__filter_check_match(const char *name, filter_request a, filter_requ
     return LK_OK;
 }
 
-void lk__filter_write_request(writer *out, filter_request request) {
+void lk__filter_write_request(byte_writer *out, filter_request request) {
     write_varint(out, request.capacity);
     write_f64(out, request.fp_rate);
 }
 
-filter_request lk__filter_read_request(reader *in) {
+filter_request lk__filter_read_request(byte_reader *in) {
     filter_request request;
     request.capacity = read_varint(in);
     request.fp_rate = read_f64(in);

@@ -3,7 +3,7 @@
 #ifndef LAKAR_SKETCH_FILTER_H
 #define LAKAR_SKETCH_FILTER_H
 
-#include "sketch/codec.h"
+#include "core/codec.h"
 
 /* The largest table: 256 TiB, the whole of a 48-bit address space. */
 #define FILTER_MAX_BYTES (SIZE_MAX >> 16)
@@ -24,9 +24,9 @@ lk_status lk__filter_too_large(const char *name, filter_request request, lk_erro
 lk_status lk__filter_check_match(const char *name, filter_request a, filter_request b,
                                  bool same_geometry, lk_error *why);
 
-void lk__filter_write_request(writer *out, filter_request request);
+void lk__filter_write_request(byte_writer *out, filter_request request);
 
 /* Fails the reader if the request is not valid. */
-filter_request lk__filter_read_request(reader *in);
+filter_request lk__filter_read_request(byte_reader *in);
 
 #endif

@@ -16,7 +16,7 @@ endfunction()
 
 lakar_tests(sketch lakar::static)
 if(LAKAR_COMMAND)
-  lakar_tests(ingest lakar_run)
+  lakar_tests(ingest lakar_engine)
 endif()
 
 # The shared library hides the inner lk__ names as well. Sanitizers add symbols of their own.

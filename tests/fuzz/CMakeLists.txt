@@ -4,7 +4,7 @@ set(LAKAR_FUZZ_SECONDS 10 CACHE STRING "How long each fuzzer runs")
 
 if(LAKAR_COMMAND)
   file(GLOB fuzzers CONFIGURE_DEPENDS fuzz_*.c)
-  set(library lakar_run)
+  set(library lakar_engine)
 else()
   set(fuzzers fuzz_load.c)
   set(library lakar::static)

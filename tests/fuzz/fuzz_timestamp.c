@@ -1,6 +1,6 @@
 /* The first line is a --time-format (or empty), the others are times. A parser that has read the
  * lines before must agree with a fresh one, and a time that it prints must read back. */
-#include "ingest/timestamp.h"
+#include "ingest/time/timestamp.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #ifndef LAKAR_TESTS_FUZZ_RECORDS_H
 #define LAKAR_TESTS_FUZZ_RECORDS_H
 
-#include "ingest/layout.h"
-#include "ingest/reader.h"
+#include "ingest/formats/layout.h"
+#include "ingest/select/reader.h"
 
 #include <lakar/hash.h>
 

@@ -4,8 +4,8 @@
  *
  * Every line is checked as far as its status, which anchors the request whatever that holds. The
  * rest is looked at only for the fields that need it. */
-#include "ingest/format.h"
 #include "ingest/formats/escapes.h"
+#include "ingest/formats/format.h"
 #include "ingest/formats/request.h"
 
 enum {

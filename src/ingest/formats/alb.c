@@ -1,8 +1,8 @@
 /* The access log of an AWS Application Load Balancer: words and quoted strings in a fixed order,
  * to which AWS appends over the years. Fields that a web server also logs have its names and its
  * values, so `ip` has no port and `url` no host. */
-#include "ingest/format.h"
 #include "ingest/formats/escapes.h"
+#include "ingest/formats/format.h"
 #include "ingest/formats/request.h"
 
 enum { TYPE, TIME, CLIENT = 3, REQUEST = 12, WRITTEN = 30 };

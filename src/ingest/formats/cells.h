@@ -3,7 +3,7 @@
 #define LAKAR_INGEST_FORMATS_CELLS_H
 
 #include "ingest/arena.h"
-#include "ingest/quotes.h"
+#include "ingest/formats/quotes.h"
 
 /* Without its quotes, and with doubled ones halved. A cell that they do not enclose stays as is. */
 lk_key unquoted(lk_key cell, arena *memory);

@@ -2,7 +2,7 @@
 #ifndef LAKAR_INGEST_FORMATS_JSON_H
 #define LAKAR_INGEST_FORMATS_JSON_H
 
-#include "ingest/format.h"
+#include "ingest/formats/format.h"
 
 /* Fails if the sample is one array, or objects spread over lines. */
 bool check_json_shape(const sample *start, failure *why);

@@ -1,7 +1,7 @@
 /* logfmt: name=value and name="quoted value" between spaces. Words without a value, such as a
  * prefix that a platform adds, are passed over. Of two pairs with one name the first counts. */
-#include "ingest/format.h"
 #include "ingest/formats/escapes.h"
+#include "ingest/formats/format.h"
 
 static const flaw no_pairs = {FLAW_MALFORMED, "no name=value, as in logfmt"};
 static const flaw cut_short = {FLAW_MALFORMED, "a value lacks its closing quote"};

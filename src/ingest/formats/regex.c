@@ -1,5 +1,5 @@
 /* --regex: the fields are its groups. Group 0, the whole match, is the column after the last. */
-#include "ingest/format.h"
+#include "ingest/formats/format.h"
 
 static const flaw no_match = {FLAW_MALFORMED, "it does not match --regex"};
 static const flaw gave_up = {FLAW_FATAL, GAVE_UP_MESSAGE};

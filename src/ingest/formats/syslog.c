@@ -2,7 +2,7 @@
  *
  *     RFC 3164   [<priority>]time host app[pid]: message
  *     RFC 5424   <priority>1 time host app pid msgid [data]... message */
-#include "ingest/format.h"
+#include "ingest/formats/format.h"
 
 enum { TIME, HOST, APP, PID, MSGID, DATA, MESSAGE, FACILITY, SEVERITY };
 static const char *const names[] = {"time", "host",    "app",      "pid",      "msgid",

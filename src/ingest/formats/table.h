@@ -2,7 +2,7 @@
 #ifndef LAKAR_INGEST_FORMATS_TABLE_H
 #define LAKAR_INGEST_FORMATS_TABLE_H
 
-#include "ingest/format.h"
+#include "ingest/formats/format.h"
 
 typedef struct {
     dialect dialect;

@@ -1,8 +1,8 @@
 /* The W3C extended log format, of IIS (spaces) and CloudFront (tabs). A `#Fields:` line names the
  * columns, and may name others whenever the server restarts. Zeek writes a tab for that colon; as
  * TSV, its header would be one column to the right of its rows. */
-#include "ingest/format.h"
 #include "ingest/formats/cells.h"
+#include "ingest/formats/format.h"
 
 enum { DIRECTIVE_SIZE = sizeof "#Fields:" - 1 };
 

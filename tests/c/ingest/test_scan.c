@@ -1,8 +1,8 @@
 /* The scan's promises that the command cannot be made to show on cue. */
 #include "testing.h"
 
-#include "ingest/source.h"
-#include "run/scan.h"
+#include "engine/scan/scan.h"
+#include "ingest/streams/source.h"
 
 #include <fcntl.h>
 #include <pthread.h>

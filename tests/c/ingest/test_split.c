@@ -1,7 +1,7 @@
 /* Each kernel against a parser that takes one byte at a time. */
 #include "testing.h"
 
-#include "ingest/kernels/split.h"
+#include "ingest/formats/split.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "testing.h"
 
-#include "ingest/timestamp.h"
+#include "ingest/time/timestamp.h"
 
 #include <stdio.h>
 #include <stdlib.h>

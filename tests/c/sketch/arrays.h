@@ -46,7 +46,7 @@ static inline void assert_decodes_strictly(const part_ops *ops, const void *stat
     for (size_t size = 0; size < bytes.size; size++) assert_corrupt(ops, bytes.data, size);
     for (size_t bit = 0; bit < 8 * bytes.size; bit++) {
         bytes.data[bit / 8] ^= 1U << bit % 8;
-        reader in = {.next = bytes.data, .end = bytes.data + bytes.size, .allowance = 1 << 20};
+        byte_reader in = {.next = bytes.data, .end = bytes.data + bytes.size, .allowance = 1 << 20};
         void *loaded = NULL;
         if (!ops->decode(&loaded, &in, &(lk_options){.allocator = lk_default_allocator()})) {
             assert_encodes_to(ops, loaded, bytes.data, (size_t)(in.next - bytes.data));

@@ -4,7 +4,7 @@
 #define LAKAR_TESTS_TABLES_H
 
 #include "ledger.h"
-#include "sketch/part.h"
+#include "sketch/structure.h"
 #include "testing.h"
 
 #include <inttypes.h>
@@ -118,7 +118,7 @@ static inline bool append_to_encoding(void *context, const void *data, size_t si
 
 static inline encoding encoded(const part_ops *ops, const void *state) {
     encoding result = {0};
-    writer out = {.write = append_to_encoding, .context = &result};
+    byte_writer out = {.write = append_to_encoding, .context = &result};
     assert_ok(ops->encode(state, &out));
     writer_flush(&out);
     return result;
@@ -126,7 +126,7 @@ static inline encoding encoded(const part_ops *ops, const void *state) {
 
 static inline lk_status decode_bytes(const part_ops *ops, void **out, const void *data, size_t size,
                                      const lk_allocator *allocator) {
-    reader in = {.next = data, .end = (const uint8_t *)data + size, .allowance = 1 << 30};
+    byte_reader in = {.next = data, .end = (const uint8_t *)data + size, .allowance = 1 << 30};
     lk_options options = {.allocator = allocator};
     return ops->decode(out, &in, &options);
 }

@@ -1,6 +1,6 @@
 #include "testing.h"
 
-#include "sketch/fixed.h"
+#include "core/fixed.h"
 
 #include <string.h>
 

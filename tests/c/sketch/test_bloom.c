@@ -1,7 +1,7 @@
 /* The Bloom filter's rate, size and set operations. test_filters.c has what it shares with the
  * cuckoo filter. */
 #include "filters.h"
-#include "sketch/bloom_table.h"
+#include "sketch/bloom/state.h"
 
 static const double RATES[] = {0.1, 0.03, 0.01, 1e-3, 9e-4, 1e-4, 1e-5, 1e-6, 9e-7, 1e-8, 1e-9};
 

@@ -1,7 +1,7 @@
 /* The cuckoo filter's load, refusals, counts, removal and merging. test_filters.c has what it
  * shares with the Bloom filter. */
 #include "filters.h"
-#include "sketch/cuckoo_table.h"
+#include "sketch/cuckoo/state.h"
 
 /* Slots of 2 to 8 bytes, with fingerprints on both sides of the 16-bit head. */
 static const double RATES[] = {0.1,  0.01, 2e-3,  1e-3,  1.3e-4, 1e-4,

@@ -1,5 +1,5 @@
 /* The exact table against a model, and the key storage that it shares with top keys. */
-#include "sketch/exact.h"
+#include "sketch/exact/state.h"
 #include "tables.h"
 
 static lk_exact *new_exact(void) {

@@ -1,7 +1,7 @@
 /* The filters' encodings, written out by hand from docs/format/bloom.md and cuckoo.md, and the
  * sizes that files already in use depend on. */
 #include "filters.h"
-#include "sketch/bloom_table.h"
+#include "sketch/bloom/state.h"
 
 /* Capacity 3 at a rate of 0.5. */
 #define REQUEST "\x03\0\0\0\0\0\0\xe0\x3f"

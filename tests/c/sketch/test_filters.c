@@ -192,7 +192,8 @@ static void memory_is_as_reported_and_a_failure_leaks_none(void **state) {
         assert_int_equal(kind->ops->memory(filter), size);
 
         encoding bytes = encoded(kind->ops, filter);
-        reader in = {.next = bytes.data, .end = bytes.data + bytes.size, .allowance = size - 1};
+        byte_reader in = {
+            .next = bytes.data, .end = bytes.data + bytes.size, .allowance = size - 1};
         assert_int_equal(kind->ops->decode(&other, &in, &options), LK_ELIMIT);
         assert_int_equal(book.peak, size);
         for (book.limit = size; book.limit < 2 * size; book.limit += size - 1) {
@@ -264,7 +265,7 @@ static void a_nearly_empty_filter_is_small(void **state) {
 
 /* Whatever is accepted must be the one encoding of what it loads as. */
 static void check_canonical(const part_ops *ops, encoding bytes) {
-    reader in = {.next = bytes.data, .end = bytes.data + bytes.size, .allowance = 1 << 20};
+    byte_reader in = {.next = bytes.data, .end = bytes.data + bytes.size, .allowance = 1 << 20};
     void *filter = NULL;
     lk_status status =
         ops->decode(&filter, &in, &(lk_options){.allocator = lk_default_allocator()});

@@ -1,5 +1,5 @@
 /* Top keys against an exact model: bounds, ceilings and merges. */
-#include "sketch/top.h"
+#include "sketch/top/state.h"
 #include "tables.h"
 
 static lk_top *new_top(size_t keep, size_t capacity, size_t key_bytes) {

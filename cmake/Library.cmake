@@ -1,0 +1,26 @@
+# liblakar. Each kernel.c holds batch loops, and is compiled once per kernel.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/simd/*.c src/core/*.c src/sketch/*.c src/book/*.c)
+set(kernels ${sources})
+list(FILTER kernels INCLUDE REGEX "/kernel\\.c$")
+list(REMOVE_ITEM sources ${kernels})
+add_library(lakar_objects OBJECT ${sources})
+target_include_directories(lakar_objects
+                           PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(lakar_objects PRIVATE LAKAR_VERSION="${PROJECT_VERSION}")
+lakar_compile_kernels(lakar_kernel kernel_objects ${kernels})
+
+add_library(lakar_static STATIC $<TARGET_OBJECTS:lakar_objects> ${kernel_objects})
+add_library(lakar_shared SHARED $<TARGET_OBJECTS:lakar_objects> ${kernel_objects})
+set_target_properties(lakar_static PROPERTIES EXPORT_NAME static)
+set_target_properties(lakar_shared PROPERTIES EXPORT_NAME lakar VERSION ${PROJECT_VERSION}
+                                              SOVERSION ${PROJECT_VERSION_MAJOR})
+foreach(library lakar_static lakar_shared)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME lakar
+                                              ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                                              LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PRIVATE m)
+endforeach()
+add_library(lakar::static ALIAS lakar_static)
+add_library(lakar::lakar ALIAS lakar_shared)

@@ -1,0 +1,113 @@
+/* Inside a summary: what its own files, the file format and the timeline share.
+ *
+ * Parts count in unsigned units of 10^-scale. Those that sum have a twin for negative weights,
+ * from the first such weight on. */
+#ifndef LAKAR_BOOK_SUMMARY_SUMMARY_H
+#define LAKAR_BOOK_SUMMARY_SUMMARY_H
+
+#include "book/ledger/provenance.h"
+#include "core/keys/ranker.h"
+#include "core/keys/table.h"
+#include "sketch/structure.h"
+
+/* Part i is the lk_part 1 << i. */
+enum { PART_CMS, PART_HLL, PART_TOP, PART_BLOOM, PART_CUCKOO, PART_EXACT, PART_COUNT };
+enum { SUMMING_PARTS = LK_CMS | LK_TOP | LK_EXACT, FILTER_PARTS = LK_BLOOM | LK_CUCKOO };
+enum { POSITIVE, NEGATIVE, SIGNS };
+
+extern const part_ops *const lk__parts[PART_COUNT];
+
+struct lk_summary {
+    void *states[SIGNS][PART_COUNT]; /* NULL where absent */
+    unsigned parts;
+    unsigned scale; /* the most places that `decimals` counts any weight for */
+    /* How many weights needed just i + 1 places, so that a subtraction can lower the scale. */
+    uint64_t decimals[LK_MAX_SCALE];
+    bool assumes_removals;
+    bool watching;
+    lk_options options;
+    lk_provenance provenance;
+};
+
+/* Takes the lowest part out of a set of them and gives its index: `while (set) next_part(&set)`. */
+static inline unsigned next_part(unsigned *set) {
+    unsigned index = (unsigned)__builtin_ctz(*set);
+    *set &= *set - 1;
+    return index;
+}
+
+static inline bool is_set_of_parts(unsigned parts) {
+    return parts && !(parts & ~(unsigned)LK_ALL_PARTS);
+}
+
+static inline bool has_twins(const lk_summary *summary) {
+    void *const *twins = summary->states[NEGATIVE];
+    return twins[PART_CMS] || twins[PART_TOP] || twins[PART_EXACT];
+}
+
+/* One with no parts yet, or NULL. */
+lk_summary *lk__summary_allocate(const lk_options *options);
+
+/* Ends a constructor: hands the summary over, or frees it if `status` is a failure. */
+lk_status lk__summary_deliver(lk_summary **out, lk_summary *summary, lk_status status);
+
+/* The config that builds its parts. Unlike lk_summary_describe() it works nothing else out. */
+lk_config lk__summary_config(const lk_summary *summary);
+
+/* The sum of the weights of one sign, in units; LK_UNBOUNDED once it has saturated. */
+uint64_t lk__summary_total(const lk_summary *summary, unsigned sign);
+
+/* An empty part like part `index` of `summary`. */
+lk_status lk__summary_new_twin(void **out, const lk_summary *summary, unsigned index);
+void lk__summary_drop_twins(lk_summary *summary);
+
+/* A merge of the parts alone, without provenance, in two steps. Prepare does all that can fail and
+ * leaves nothing behind if it does. After it, either commit, which cannot fail, or abandon; both
+ * summaries must stay as they are until then. */
+typedef struct {
+    void *replacement;  /* the finished state, or else */
+    const void *source; /* what is still to be merged in place, if anything */
+    void *temporary;    /* `source`, if it had to be made for the purpose */
+} part_merge;
+
+typedef struct {
+    lk_summary *into;
+    const lk_summary *from;
+    part_merge steps[SIGNS][PART_COUNT];
+} summary_merge;
+
+lk_status lk__summary_prepare_merge(summary_merge *merge, lk_summary *into, const lk_summary *from,
+                                    lk_error *why);
+void lk__summary_commit_merge(summary_merge *merge);
+void lk__summary_abandon_merge(summary_merge *merge);
+
+/* lk_summary_count_many() before rounding, for at most BATCH_MAX keys. Needs a part that sums. */
+void lk__summary_estimate(const lk_summary *summary, lk_keys keys, estimate *out);
+
+/* These need top keys or an exact table. The visit meets each key that either sign keeps once, in
+ * no order, with a quick upper bound; keys are borrowed until the summary changes. */
+typedef void (*kept_key_fn)(void *context, lk_key key, fixed upper);
+void lk__summary_visit(const lk_summary *summary, kept_key_fn visit, void *context);
+
+/* The same keys, up to BATCH_MAX at a time. */
+typedef void (*kept_run_fn)(void *context, lk_keys keys);
+void lk__summary_visit_runs(const lk_summary *summary, kept_run_fn visit, void *context);
+
+/* For at most BATCH_MAX keys. */
+void lk__summary_keeps(const lk_summary *summary, lk_keys keys, bool *out);
+
+/* Where one sign keeps them; NULL if it has no such part. */
+const key_table *lk__summary_table(const lk_summary *summary, unsigned sign);
+
+/* False if every key is kept. Otherwise `out` bounds all the others. */
+bool lk__summary_unkept(const lk_summary *summary, estimate *out);
+
+/* The body of a summary: all but its seed and provenance. Decode takes the seed from `options`,
+ * whose allocator is set, and gives LK_ECORRUPT, LK_ELIMIT or LK_ENOMEM. */
+lk_status lk__summary_encode(const lk_summary *summary, byte_writer *out);
+lk_status lk__summary_decode(lk_summary **out, byte_reader *in, const lk_options *options);
+
+/* What a part's digest covers, but for the seed. LK_EMISSING, LK_ENOMEM. */
+lk_status lk__summary_encode_part(const lk_summary *summary, lk_part part, byte_writer *out);
+
+#endif

@@ -1,0 +1,23 @@
+/* Sends a document where the options say: a page to -o, and JSON or text to standard output. */
+#ifndef LAKAR_CLI_OUTPUT_PUBLISH_H
+#define LAKAR_CLI_OUTPUT_PUBLISH_H
+
+#include "cli/options/options.h"
+#include "engine/job.h"
+#include "pages/document/document.h"
+
+typedef struct {
+    void (*write)(document *doc, const void *content);
+    const void *content;
+    bool prints_text; /* unless standard output gets JSON or the page */
+} publication;
+
+/* Fails, before any work is done, if publish() could not do as asked. */
+bool can_publish(const options *given, const job *work, failure *why);
+
+bool publish(const options *given, publication what, failure *why);
+
+/* A page travels, so it names an input without its folders. */
+const char *public_name(const char *path);
+
+#endif

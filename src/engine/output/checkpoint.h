@@ -1,0 +1,25 @@
+/* A file that a run keeps up to date, or adds to, and that no other run may write meanwhile. */
+#ifndef LAKAR_ENGINE_OUTPUT_CHECKPOINT_H
+#define LAKAR_ENGINE_OUTPUT_CHECKPOINT_H
+
+#include "engine/gather.h"
+
+typedef struct {
+    const char *path;
+    int held;       /* the file as this run last knew it, locked; -1 while there is none */
+    bool has_saved; /* it held something when the run began */
+    lk_shard shard; /* that stands for this run, without what it has counted */
+    char name[96];
+} checkpoint;
+
+/* Fails if another run holds the file, or if it holds something and `append` is false.
+ * Close it also after a failure. */
+bool checkpoint_open(checkpoint *out, const char *path, bool append, failure *why);
+void checkpoint_close(checkpoint *file);
+
+/* Lists all that the run has read so far as one shard, the same one each time. */
+bool checkpoint_name_shard(checkpoint *file, const job *work, gathered *so_far, failure *why);
+
+bool checkpoint_write(checkpoint *file, const lk_contents *contents, failure *why);
+
+#endif

@@ -1,0 +1,25 @@
+/* Replaces a file atomically and durably: after a crash it is the old one or the new one, whole. */
+#ifndef LAKAR_ENGINE_OUTPUT_REPLACE_H
+#define LAKAR_ENGINE_OUTPUT_REPLACE_H
+
+#include "base/failure.h"
+
+#include <lakar/file.h>
+
+#include <stdio.h>
+
+typedef enum { OUTPUT_SKETCH, OUTPUT_PAGE } output_kind;
+
+/* Fails, before any work is done, if `path` cannot be written or holds something that is not
+ * lakar's to replace: an input log, or any file of another kind. "-" is standard output. */
+bool check_output(const char *path, output_kind kind, const char *const *inputs, size_t input_count,
+                  failure *why);
+
+/* Errors of the stream itself need not be checked by `fill`. */
+typedef bool (*fill_file)(void *context, FILE *out, failure *why);
+
+bool replace_file(const char *path, fill_file fill, void *context, failure *why);
+
+bool save_contents(const char *path, const lk_contents *contents, failure *why);
+
+#endif
