@@ -79,7 +79,10 @@ error_code name_of(ondemand::field &field, string_view &name) {
     while (*--end != '"') {
     }
     name = string_view(begin, size_t(end - begin));
-    return memchr(begin, '\\', name.size()) ? field.unescaped_key().get(name) : simdjson::SUCCESS;
+    if (!memchr(begin, '\\', name.size())) return simdjson::SUCCESS;
+    // Only the result's unescaped_key() can be called the same way in every simdjson.
+    simdjson::simdjson_result<ondemand::field> copy{ondemand::field(field)};
+    return copy.unescaped_key().get(name);
 }
 
 error_code walk(ondemand::value &value, lead *leads, unsigned count, search &state);
