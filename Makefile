@@ -28,7 +28,8 @@ AARCH64 = -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 .PHONY: all install deb demo bench clean test-tools python-package test test-sanitized \
-	test-threads test-portable test-pages test-spark test-packages test-scale fuzz lint format
+	test-threads test-portable test-pages test-spark test-packages test-scale fuzz lint format \
+	test-simdjson
 
 all:
 	@$(NEED) $(BUILD_PACKAGES)
@@ -89,6 +90,9 @@ test-portable:
 	aarch64-linux-gnu-gcc -static -Iinclude tests/golden/golden.c build-aarch64/liblakar.a -lm \
 		-o build-aarch64/golden
 	qemu-aarch64 build-aarch64/golden check tests/golden
+
+test-simdjson: test-tools
+	scripts/check-simdjson.sh $(VENV) $(BUILD)
 
 test-pages: all test-tools
 	@$(NEED) chromium fonts-dejavu-core
