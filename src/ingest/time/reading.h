@@ -1,4 +1,5 @@
-/* What the files behind timestamp.h share: a time as it was written, and the calendar. */
+/* What the files behind timestamp.h share: a time as it was written, and the calendar.
+ * Calls go one way: timestamp.c, zone.c, spelling.c, calendar.c. */
 #ifndef LAKAR_INGEST_TIME_READING_H
 #define LAKAR_INGEST_TIME_READING_H
 
@@ -33,10 +34,12 @@ static inline int64_t floor_divide(int64_t value, int64_t divisor) {
     return value / divisor - (value % divisor < 0);
 }
 
-/* time_calendar.c */
+/* calendar.c */
 bool date_is_valid(civil_date date);
 int64_t days_from_date(civil_date date);
 civil_date date_from_days(int64_t days);
+
+/* zone.c */
 bool time_zone_open(time_zone *zone, const char *name, failure *why);
 
 /* Of a wall-clock time in `zone`, with `name` as in written_time; false if the zone has no such
@@ -44,7 +47,7 @@ bool time_zone_open(time_zone *zone, const char *name, failure *why);
 bool time_zone_offset(time_zone zone, int64_t local, const char *name, int32_t *offset,
                       bool *steady);
 
-/* time_spelling.c. False if the text is not a time. */
+/* spelling.c. False if the text is not a time. */
 bool read_offset(time_cursor *in, int32_t *offset);
 bool read_any_spelling(time_cursor in, unsigned orders, written_time *out);
 bool read_by_pattern(time_cursor in, const char *pattern, written_time *out);
