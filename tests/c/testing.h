@@ -20,4 +20,11 @@ static inline uint64_t next_random(uint64_t *state) {
     return x ^ (x >> 32);
 }
 
+/* Switches to one of the kernels that this CPU runs; false past the last. */
+static inline bool use_kernel_at(size_t index) {
+    const char *name = lk_kernel_at(index);
+    if (name) assert_ok(lk_use_kernel(name));
+    return name != NULL;
+}
+
 #endif

@@ -62,10 +62,10 @@ static void read_both_ways(prepared *with, const selection *options, lk_key text
     failure why;
     if (!with->portable && !query_compile(&with->wanted, options, &why)) abort();
     reading whole = {0}, parts = {0};
-    lk_use_kernel("portable");
+    lk_use_kernel(lk_kernel_at(0));
     if (!with->portable) with->portable = reader_new(&with->wanted);
     bool accepted = read_text(&with->wanted, with->portable, text, 0, &whole);
-    lk_use_kernel("avx2");
+    for (size_t k = 1; lk_kernel_at(k); k++) lk_use_kernel(lk_kernel_at(k)); /* to the fastest */
     if (!with->native) with->native = reader_new(&with->wanted);
     if (read_text(&with->wanted, with->native, text, cut, &parts) != accepted) abort();
     if (accepted && memcmp(&whole, &parts, sizeof whole) != 0) abort();

@@ -246,10 +246,10 @@ static void run(const char *folder, const recipe *plan, bool may_write) {
 int main(int argc, char **argv) {
     need(argc == 3 && (!strcmp(argv[1], "check") || !strcmp(argv[1], "write")),
          "usage: golden check|write FOLDER");
-    const char *kernels[] = {"portable", "avx2"};
-    for (size_t k = 0; k < COUNT_OF(kernels) && lk_use_kernel(kernels[k]) == LK_OK; k++) {
+    for (size_t k = 0; lk_kernel_at(k); k++) {
+        need(lk_use_kernel(lk_kernel_at(k)) == LK_OK, "a listed kernel was refused");
         for (size_t i = 0; i < COUNT_OF(recipes); i++) run(argv[2], &recipes[i], *argv[1] == 'w');
-        printf("%zu golden files match with the %s kernel\n", COUNT_OF(recipes), kernels[k]);
+        printf("%zu golden files match with the %s kernel\n", COUNT_OF(recipes), lk_kernel());
     }
     return 0;
 }

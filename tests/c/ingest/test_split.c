@@ -115,10 +115,8 @@ static void check_words(const split_kernel *kernel, uint64_t *seed) {
 }
 
 static void with_each_kernel(void (*check)(const split_kernel *, uint64_t *)) {
-    static const char *const names[] = {"portable", "avx2"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
+    for (size_t k = 0; use_kernel_at(k); k++) {
         uint64_t seed = 1;
-        if (lk_use_kernel(names[i]) != LK_OK) continue;
         for (int trial = 0; trial < TRIALS; trial++) check(PICK_KERNEL(split), &seed);
     }
 }

@@ -86,7 +86,7 @@ static void assert_batches_equal_single_calls(lk_cms_shape shape, const stream *
         lk_cms_add(single, s->bytes[i].data, s->bytes[i].size, s->weights ? s->weights[i] : 1);
     uint64_t *estimates = zeroed(s->events, sizeof *estimates), random = shape.depth;
     lk_cms_range *ranges = zeroed(s->events, sizeof *ranges);
-    for (int avx2 = 0; avx2 < 2 && !lk_use_kernel(avx2 ? "avx2" : "portable"); avx2++) {
+    for (size_t k = 0; use_kernel_at(k); k++) {
         lk_cms *batched = new_cms(shape.width, shape.depth, shape.counter_bits, 3);
         for (size_t start = 0, count; start < s->events; start += count) {
             count = next_random(&random) % 400 % (s->events - start + 1);

@@ -52,8 +52,7 @@ static void check_merge_and_subtract(const stream *s) {
 
 static void counts_are_exact_through_merges_and_subtractions(void **state) {
     (void)state;
-    const char *kernels[] = {"portable", "avx2"};
-    for (size_t k = 0; k < COUNT_OF(kernels) && lk_use_kernel(kernels[k]) == LK_OK; k++)
+    for (size_t k = 0; use_kernel_at(k); k++)
         for (stream_order order = 0; order < ORDERS; order++)
             for (key_style style = 0; style < KEY_STYLES; style++) {
                 stream s = make_stream(order, style, (order + style + k) % 2, 20000, 6000, order);
@@ -113,9 +112,8 @@ static void integers_are_kept_as_decimal_text(void **state) {
 /* A caller's hashes stand in for keys crafted to collide in all 64 bits. */
 static void keys_with_one_hash_differ_by_any_one_byte(void **state) {
     (void)state;
-    const char *kernels[] = {"portable", "avx2"};
     const uint64_t hashes[2] = {0};
-    for (size_t k = 0; k < COUNT_OF(kernels) && lk_use_kernel(kernels[k]) == LK_OK; k++)
+    for (size_t k = 0; use_kernel_at(k); k++)
         for (size_t size = 1; size <= 150; size++) {
             unsigned char *plain = calloc(size, 1), *marked = calloc(size, 1);
             const lk_key pair[] = {{plain, size}, {marked, size}};

@@ -124,11 +124,10 @@ static void check_batches(const filter_kind *kind, double rate, lk_keys keys,
                           const lk_key *as_bytes) {
     enum { MOST = 4000 };
     size_t members = keys.count / 2;
-    assert_ok(lk_use_kernel("portable"));
+    assert_ok(lk_use_kernel(lk_kernel_at(0)));
     void *singly = filter_of(kind, members * 3 / 4, rate, 0);
     for (size_t i = 0; i < members; i++) kind->add(singly, as_bytes[i]);
-    const char *kernels[] = {"portable", "avx2"};
-    for (size_t k = 0; k < COUNT_OF(kernels) && lk_use_kernel(kernels[k]) == LK_OK; k++) {
+    for (size_t k = 0; use_kernel_at(k); k++) {
         void *batched = filter_of(kind, members * 3 / 4, rate, 0);
         kind->add_many(batched, lk_byte_keys(NULL, 0));
         uint64_t random = k + (uint64_t)(1 / rate);

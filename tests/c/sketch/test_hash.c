@@ -13,7 +13,6 @@
 
 enum { LONGEST = 300, KEYS = 20000 };
 
-static const char *const kernels[] = {"portable", "avx2"};
 static const uint64_t seeds[] = {0, 1, 0xfedcba9876543210U};
 
 static uint64_t mix(uint64_t x) {
@@ -45,8 +44,7 @@ static void assert_hashes_as_specified(lk_keys keys, const lk_key *texts) {
             expected[i] = specified_hash(texts[i], seeds[s]);
             assert_int_equal(lk_hash(texts[i].data, texts[i].size, seeds[s]), expected[i]);
         }
-        for (size_t k = 0; k < COUNT_OF(kernels); k++) {
-            if (lk_use_kernel(kernels[k])) continue;
+        for (size_t k = 0; use_kernel_at(k); k++) {
             memset(hashes, 0, keys.count * sizeof *hashes);
             for (size_t start = 0; start < keys.count;) {
                 lk_keys some = {keys.type, (const char *)keys.items + start * stride,

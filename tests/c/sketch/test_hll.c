@@ -92,7 +92,7 @@ static void test_every_loop_gives_the_same_bytes(void **state) {
         stream s = make_stream(ZIPF, universe / 100 % KEY_STYLES, false, 20000, universe, 2);
         lk_hll *single = new_hll(12, 5);
         for (size_t i = 0; i < s.events; i++) lk_hll_add(single, s.bytes[i].data, s.bytes[i].size);
-        for (int avx2 = 0; avx2 < 2 && !lk_use_kernel(avx2 ? "avx2" : "portable"); avx2++) {
+        for (size_t k = 0; use_kernel_at(k); k++) {
             lk_hll *batched = hll_of(12, 5, s.keys);
             assert_same_encoding(ops, batched, single);
             lk_hll_free(batched);

@@ -129,11 +129,11 @@ static void a_copy_goes_on_like_the_original(lk_config config, const stream *eve
 }
 
 static void batching_and_kernel_change_no_byte(lk_config config, const stream *events) {
-    const char *kernels[] = {"portable", "avx2"}, *usual = lk_kernel();
+    const char *usual = lk_kernel();
     const size_t longest[] = {1, 7, 700};
     lk_summary *whole = summarize(config, events, 0, EVENTS);
     uint64_t random = 3;
-    for (size_t k = 0; k < COUNT_OF(kernels) && lk_use_kernel(kernels[k]) == LK_OK; k++)
+    for (size_t k = 0; use_kernel_at(k); k++)
         for (size_t i = 0; i < COUNT_OF(longest); i++) {
             lk_summary *pieces = new_summary(config);
             for (size_t start = 0, end; start < EVENTS; start = end) {

@@ -150,9 +150,8 @@ static void check_splits(const stream *s) {
                       ? lk_top_add(single, s->bytes[i].data, s->bytes[i].size, weight)
                       : lk_top_add_int(single, s->integers[i], weight));
     }
-    const char *kernels[] = {"portable", "avx2"};
     uint64_t random = s->total;
-    for (size_t k = 0; k < COUNT_OF(kernels) && lk_use_kernel(kernels[k]) == LK_OK; k++) {
+    for (size_t k = 0; use_kernel_at(k); k++) {
         lk_top *top = new_top(300, 300, 9000);
         for (size_t start = 0, end = 0; start < s->events; start = end) {
             end = min_u64(start + next_random(&random) % 700, s->events);
