@@ -114,6 +114,12 @@ TOPS = [
 ]
 DISTINCT = Job("distinct, skewed keys", "skewed.keys", ["distinct"])
 HOURLY = Job("top --every 1h, access log", "access.log", ("top", *PATH, "--every", "1h"))
+# What is asked for, by whom, with what outcome and from which client.
+FIELDS = ("path", "ip", "status", "agent")
+DISTINCT_FIELDS = ("path", "ip")
+FOUR_FIELDS = Job(
+    "save four fields, CSV", "long.csv", ["save", *(w for name in FIELDS for w in ("-f", name))]
+)
 START_UP = Job("start-up: top of 100 lines", "", ["top"])
 SMALL_LOGS = Job("top of small logs", "events.log", ("top", *PATH), pieces=5000)
 MERGE = Job("merge of shards", "events.log", ["merge"], pieces=200)

@@ -1,4 +1,4 @@
-"""How DuckDB and Polars are asked each question.
+"""How DuckDB, ClickHouse and Polars are asked each question.
 
 Run as a program, this answers one and prints its rows and the seconds that it took, which leave out
 the interpreter's start-up and the imports. A process of its own keeps each peak of memory apart.
@@ -7,6 +7,7 @@ the interpreter's start-up and the imports. A process of its own keeps each peak
 from __future__ import annotations
 
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -92,6 +93,29 @@ def readings(path: Path) -> list[Reading]:
     ]
 
 
+def clickhouse_summaries(path: Path, tops: Sequence[str], distincts: Sequence[str]) -> list[str]:
+    """The ways worth trying for a CSV file. The schema leaves out the columns that are not used."""
+    schema = ", ".join(f"{name} {'UInt16' if name == 'status' else 'String'}" for name in tops)
+    table = f"file({literal(path.resolve())}, CSVWithNames, {literal(schema)})"
+    answers = [f"topK({TOP})({name})" for name in tops]
+    return [
+        f"SELECT {', '.join(answers + [f'{uniq}({name})' for name in distincts])} FROM {table} "
+        f"SETTINGS input_format_parallel_parsing = {parallel}"
+        for uniq in ("uniq", "uniqCombined64")
+        for parallel in (0, 1)
+    ]
+
+
+def clickhouse_job(query: str) -> Callable[[], Any]:
+    import chdb
+
+    connection = chdb.connect(":memory:")  # type: ignore[no-untyped-call]
+    connection.query(f"SET max_threads = {len(os.sched_getaffinity(0))}")
+    # A first query starts the engine's threads and tables, which is no part of the job.
+    connection.query("SELECT topK(number), uniq(number) FROM numbers(10)")
+    return lambda: json.loads(connection.query(query, "JSONCompact").bytes())["data"]
+
+
 def duckdb_job(query: str) -> Callable[[], Any]:
     import duckdb
 
@@ -114,8 +138,15 @@ def polars_job(question: str, path: str) -> Callable[[], Any]:
     return lambda: query.collect(engine="streaming").rows()
 
 
+JOBS: dict[str, Callable[..., Callable[[], Any]]] = {
+    "clickhouse": clickhouse_job,
+    "duckdb": duckdb_job,
+    "polars": polars_job,
+}
+
+
 def main(peer: str, *arguments: str) -> None:
-    job = duckdb_job(*arguments) if peer == "duckdb" else polars_job(*arguments)
+    job = JOBS[peer](*arguments)
     start = time.perf_counter()
     rows = job()
     print(json.dumps({"seconds": time.perf_counter() - start, "rows": rows}))

@@ -1,4 +1,4 @@
-"""Times the lakar command beside DuckDB, Polars and the shell, and checks every answer."""
+"""Times the lakar command beside DuckDB, ClickHouse, Polars and the shell, checking its answers."""
 
 from __future__ import annotations
 
@@ -14,6 +14,9 @@ from command_inputs import Inputs
 from command_jobs import (
     ACCESS_TOP,
     DISTINCT,
+    DISTINCT_FIELDS,
+    FIELDS,
+    FOUR_FIELDS,
     HOURLY,
     MERGE,
     SHAPE_JOBS,
@@ -26,7 +29,7 @@ from command_jobs import (
     Lakar,
     parse_options,
 )
-from command_peers import TOP, readings
+from command_peers import TOP, Reading, clickhouse_summaries, readings
 from command_runs import Run, race, run_peer, run_program
 from harness import (
     disagree,
@@ -41,6 +44,7 @@ from harness import (
 
 MEMORY_MIB = 64 + 16  # the default --memory, and what the process may take beyond it
 TIMELINE_MEMORY_MIB = 512 + 16
+DISTINCT_ERROR = 0.03  # about five standard errors of the coarsest estimator
 Row = list[str]
 Rows = list[dict[str, Any]]
 
@@ -199,6 +203,51 @@ def hourly_rows(bench: Bench) -> Iterator[Row]:
     yield ["", "lakar without --every", *cells, f"--every costs {times(cost)}"]
 
 
+def top_keys_found(job: str, reading: Reading, keys: Sequence[str]) -> int:
+    """How many of the true top keys these are. The first must be right."""
+    truth = [key for key, _ in duckdb(reading.top()).answer]
+    if keys[:1] != truth[:1]:
+        disagree(job, f"the top of {reading.key} is {truth}, not {keys}")
+    return len(set(keys) & set(truth))
+
+
+def four_field_rows(bench: Bench) -> Iterator[Row]:
+    job, path = FOUR_FIELDS.title(bench.inputs), bench.inputs.file(FOUR_FIELDS.input)
+    queries = clickhouse_summaries(path, FIELDS, DISTINCT_FIELDS)
+    ways = [partial(run_peer, "clickhouse", query) for query in queries]
+    ours, theirs = race([[partial(bench.run, FOUR_FIELDS)], ways], bench.rounds)
+    columns = {name: replace(readings(path)[0], key=name) for name in FIELDS}
+
+    def checked(verb: str, name: str) -> Rows:
+        rows: Rows = bench.lakar.ask(verb, "-f", name).answer
+        if verb == "distinct":
+            check_bounds(job, rows, lambda _: duckdb(columns[name].distinct()).answer[0][0])
+        else:
+            counts = dict(duckdb(columns[name].counts([row["key"] for row in rows])).answer)
+            check_bounds(job, rows, lambda row: counts[row["key"]])
+        return rows
+
+    def score(tops: Sequence[Sequence[Any]], distincts: Sequence[float]) -> str:
+        found = wanted = 0
+        for column, keys in zip(columns.values(), tops, strict=True):
+            found += top_keys_found(job, column, [str(key) for key in keys])
+            wanted += len(duckdb(column.top()).answer)
+        error = max(
+            abs(float(estimate) / duckdb(columns[name].distinct()).answer[0][0] - 1)
+            for name, estimate in zip(DISTINCT_FIELDS, distincts, strict=True)
+        )
+        if error > DISTINCT_ERROR:
+            disagree(job, f"the distinct counts {distincts} are {error:.1%} off")
+        return f"{found} of {wanted} top keys; {error:.2%} off"
+
+    tops = [[row["key"] for row in checked("top", name)] for name in FIELDS]
+    distincts = [checked("distinct", name)[0]["count"] for name in DISTINCT_FIELDS]
+    yield own_row(job, ours, score(tops, distincts))
+    [answers] = theirs.answer
+    answer = score(answers[: len(FIELDS)], answers[len(FIELDS) :])
+    yield peer_row("ClickHouse topK and uniq", theirs, ours, answer, 2.5)
+
+
 def unusual_rows(bench: Bench) -> Iterator[Row]:
     """Inputs of other shapes, with the other verbs beside `top`."""
     for name, jobs in SHAPE_JOBS.items():
@@ -218,6 +267,8 @@ def peer_rows(bench: Bench) -> Iterator[Row]:
         yield from distinct_rows(bench)
     if bench.wants(HOURLY.name):
         yield from hourly_rows(bench)
+    if bench.wants(FOUR_FIELDS.name):
+        yield from four_field_rows(bench)
 
 
 def per_byte_rows(bench: Bench) -> Iterator[Row]:

@@ -13,12 +13,13 @@ from pathlib import Path
 from harness import option_parser
 
 BENCHMARKS = ["commands.py", "library.py", "python_package.py", "spark.py"]
+PEERS = ["DuckDB", "chdb-core", "Polars", "DataSketches"]
 
 
 def machine() -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     cores = len(os.sched_getaffinity(0))
-    peers = ", ".join(f"{name} {version(name)}" for name in ("DuckDB", "Polars", "DataSketches"))
+    peers = ", ".join(f"{name} {version(name)}" for name in PEERS)
     return f"{cores} cores of {model[1] if model else platform.machine()}; {peers}."
 
 
