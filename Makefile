@@ -29,7 +29,7 @@ MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 .PHONY: all install deb demo bench clean test-tools python-package test test-sanitized \
 	test-threads test-portable test-pages test-spark test-packages test-scale fuzz lint format \
-	test-simdjson
+	test-simdjson bench-against
 
 all:
 	@$(NEED) $(BUILD_PACKAGES)
@@ -50,6 +50,12 @@ bench: all python-package
 	@$(NEED) libbloom-dev time default-jre-headless
 	$(pip_install) -r bench/requirements.txt -r tests/spark/requirements.txt
 	LAKAR=$(abspath $(BUILD))/lakar $(VENV)/bin/python bench/run.py $(BENCH)
+
+# For example: make bench-against COMMIT=HEAD~3 BENCH="--quick save"
+bench-against: COMMIT ?= HEAD
+bench-against: all python-package
+	@$(NEED) time
+	LAKAR=$(abspath $(BUILD))/lakar $(VENV)/bin/python bench/against.py $(COMMIT) $(BENCH)
 
 clean:
 	rm -rf $(BUILD) build-*

@@ -39,6 +39,7 @@ RECIPES = {
         for name in ("csv", "tsv", "jsonl", "logfmt", "w3c", "alb", "syslog")
     },
     **{f"{name}.keys": recipe for name, recipe in SHAPES.items()},
+    "asked.keys": Recipe(100_000, "--format keys --seed 2"),
     "long.csv": Recipe(5_000_000, "--format csv"),
     "long.jsonl": Recipe(5_000_000, "--format jsonl"),
     "events.log": Recipe(3_000_000),

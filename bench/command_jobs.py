@@ -26,6 +26,7 @@ class Job:
     options: Sequence[str]  # the verb first
     piped: bool = False
     pieces: int = 0  # the input is cut into this many files
+    keys: str = ""  # a recipe, for --keys
 
     @property
     def writes(self) -> bool:
@@ -64,7 +65,8 @@ class Lakar:
     def run(self, job: Job) -> Run:
         files = self.files(job)
         output: Command = ["-o", self.output] if job.writes else ["--json"]
-        command = [self.program, *job.options, *output]
+        keys: Command = ["--keys", self.inputs.file(job.keys)] if job.keys else []
+        command = [self.program, *job.options, *keys, *output]
         return run_json(command, files[0]) if job.piped else run_json([*command, *files])
 
     def bare_seconds(self, job: Job) -> float:
@@ -93,7 +95,7 @@ def parse_options(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, 
         default=data or BUILD / "data",
         help="where inputs are generated and kept, about 12 GB; or $LAKAR_BENCH_DATA",
     )
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     if not options.lakar.is_file():
         parser.error(f"{options.lakar} is missing; build it, or name it with --lakar")
     folder = options.data / "quick" if options.quick else options.data
@@ -180,4 +182,22 @@ VARIANTS = [
     Variant("lz4", "events.log.lz4", source='lz4 -qt "$0"'),
     Variant("xz", "short.log.xz", truth=own_paths, source='xz -t "$0"'),
     Variant("bzip2", "short.log.bz2", truth=own_paths, source='bzip2 -t "$0"'),
+]
+
+
+ALL_JOBS = [
+    *(job for job, _, _ in TOPS),
+    DISTINCT,
+    HOURLY,
+    FOUR_FIELDS,
+    # These four have no peer, and are timed only against another build.
+    Job("save, access log", "access.log", ("save", *PATH)),
+    Job("save --every 1m, access log", "access.log", ("save", *PATH, "--every", "1m")),
+    Job("count -e, access log", "access.log", ("count", *PATH, "-e", "/favicon.ico")),
+    Job("count --keys, access log", "access.log", ("count", *PATH), keys="asked.keys"),
+    *(variant.job for variant in VARIANTS),
+    *(job for jobs in SHAPE_JOBS.values() for job in jobs),
+    START_UP,
+    SMALL_LOGS,
+    MERGE,
 ]

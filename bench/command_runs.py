@@ -18,6 +18,10 @@ PEERS = Path(__file__).with_name("command_peers.py")
 Command = Sequence[str | Path]
 
 
+class ProgramFailed(SystemExit):
+    """Ends the benchmark with its message, unless it is caught."""
+
+
 @dataclass(frozen=True)
 class Run:
     seconds: float
@@ -36,7 +40,7 @@ def run_program(command: Command, piped_from: Path | None = None) -> Run:
         done = subprocess.run(measured, capture_output=True, text=True, env=environment)
         seconds = time.perf_counter() - start
         if done.returncode:
-            sys.exit(f"{shlex.join(map(str, command[:12]))} failed:\n{done.stderr}")
+            raise ProgramFailed(f"{shlex.join(map(str, command[:12]))} failed:\n{done.stderr}")
         return Run(seconds, int(usage.read()) / 1024, done.stdout)
 
 

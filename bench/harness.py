@@ -10,9 +10,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NoReturn
 
 
-def option_parser(description: str | None) -> argparse.ArgumentParser:
+def option_parser(
+    description: str | None, *parents: argparse.ArgumentParser
+) -> argparse.ArgumentParser:
     """The options that every benchmark takes: `names` and `quick`."""
-    parser = argparse.ArgumentParser(description=description)
+    parser = argparse.ArgumentParser(description=description, parents=parents)
     parser.add_argument("names", nargs="*", help="run only jobs whose name contains one of these")
     parser.add_argument("--quick", action="store_true", help="small inputs: checks, not figures")
     return parser

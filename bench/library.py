@@ -96,8 +96,9 @@ def report_structure(driver: Driver, kind: str, jobs: Sequence[Job], rounds: int
     print_table(f"{structure.title}, ns a key", ["Job", "", *names, *leads, "Target"], rows)
 
 
-def merge_row(driver: Driver, job: Job, size: int, rounds: int) -> list[str]:
-    """Each side takes half of the keys, and the merged sketch must answer for all."""
+def merge_speeds(driver: Driver, job: Job, size: int, rounds: int) -> tuple[float, float]:
+    """GB/s of a merge and of memcpy. Each side takes half of the keys, and the merged sketch must
+    answer for all."""
     structure, ids = STRUCTURES[job.structure], stream(job.keys, job.universe)
     arguments = (job.structure, LAKAR, Sizing(job.size, job.depth, job.fp_rate), job.style)
     repeats = max(MERGED_BYTES // size, 1)
@@ -112,10 +113,15 @@ def merge_row(driver: Driver, job: Job, size: int, rounds: int) -> list[str]:
             for _ in range(rounds)
         ]
     merging, copying = (size * repeats / 1e9 / min(side) for side in zip(*pairs, strict=True))
+    return merging, copying
+
+
+def merge_row(driver: Driver, job: Job, size: int, rounds: int) -> list[str]:
+    merging, copying = merge_speeds(driver, job, size, rounds)
     ratio = merging / copying
     speeds = [figure(size / 1e6), figure(merging), figure(copying)]
     return [
-        f"{structure.title}, {job.setting}",
+        f"{STRUCTURES[job.structure].title}, {job.setting}",
         *speeds,
         times(ratio),
         verdict(ratio, MERGE_TARGET),
@@ -125,6 +131,16 @@ def merge_row(driver: Driver, job: Job, size: int, rounds: int) -> list[str]:
 def label_of(job: Job) -> str:
     """What a name on the command line is looked for in."""
     return f"{job.structure} {job.name}, {STRUCTURES[job.structure].title}"
+
+
+def selected_jobs(names: Sequence[str], quick: bool) -> tuple[list[Job], list[tuple[Job, int]]]:
+    jobs = [job for job in all_jobs(quick) if is_selected(label_of(job), names)]
+    merges = [
+        (job, size)
+        for job, size in merge_jobs(quick)
+        if is_selected(f"merge {job.structure}", names)
+    ]
+    return jobs, merges
 
 
 def main() -> None:
@@ -138,12 +154,7 @@ def main() -> None:
     )
     options = parser.parse_args()
     give_peers_huge_pages()
-    jobs = [job for job in all_jobs(options.quick) if is_selected(label_of(job), options.names)]
-    merges = [
-        (job, size)
-        for job, size in merge_jobs(options.quick)
-        if is_selected(f"merge {job.structure}", options.names)
-    ]
+    jobs, merges = selected_jobs(options.names, options.quick)
     if not jobs and not merges:
         return
     try:

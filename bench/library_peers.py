@@ -33,16 +33,8 @@ def run(*command: str | Path, **environment: str) -> None:
         raise BuildError(f"{Path(command[0]).name} failed: {' '.join(errors[:3])}")
 
 
-def build_lakar(folder: Path) -> Path:
-    run(
-        "cmake",
-        "-S",
-        SOURCES.parent.parent,
-        "-B",
-        folder,
-        "-DLAKAR_BENCH=ON",
-        "-DLAKAR_COMMAND=OFF",
-    )
+def build_lakar(folder: Path, source: Path = SOURCES.parent.parent) -> Path:
+    run("cmake", "-S", source, "-B", folder, "-DLAKAR_BENCH=ON", "-DLAKAR_COMMAND=OFF")
     run("cmake", "--build", folder, "--target", "library_driver", "-j", str(os.cpu_count() or 1))
     return folder / "bench" / "library_driver.so"
 

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from harness import best_of, disagree, figure, is_selected, option_parser, print_table, times
 from lakar.spark import summarize
 from pyspark.sql import DataFrame, SparkSession, functions
-from python_package import zipf_paths
+from python_jobs import zipf_paths
 
 CORES = len(os.sched_getaffinity(0))
 
