@@ -55,8 +55,9 @@ const char *lk_status_text(lk_status status);
 /* The particulars of a failure, such as "Count-Min width differs: 27183 and 2719". Calls that take
  * one accept NULL, and fill it whenever they fail. */
 typedef struct {
-    char message[256];
-    uint64_t detail; /* LK_EDUPLICATE: the shard's id. LK_EFULL: entries that did not fit. */
+    char message[1024];
+    uint64_t detail;   /* LK_EDUPLICATE: the shard's id. LK_EFULL: entries that did not fit. */
+    const char *field; /* the size or the piece of a subject that is at fault, or NULL */
 } lk_error;
 
 /* A key is any bytes. The integer 42 and the text "42" are one key. */
@@ -107,6 +108,16 @@ typedef struct {
 typedef struct {
     uint64_t lower, upper;
 } lk_bounds;
+
+/* From `since` up to but not including `until`. */
+typedef struct {
+    int64_t since, until;
+} lk_span;
+
+static inline lk_span lk_all_time(void) {
+    lk_span span = {INT64_MIN, INT64_MAX};
+    return span;
+}
 
 /* An estimate and its 99% interval. */
 typedef struct {

@@ -4,6 +4,7 @@
 
 #include <lakar/amount.h>
 #include <lakar/bloom.h>
+#include <lakar/book.h>
 #include <lakar/cms.h>
 #include <lakar/common.h>
 #include <lakar/cuckoo.h>
@@ -11,7 +12,10 @@
 #include <lakar/file.h>
 #include <lakar/hash.h>
 #include <lakar/hll.h>
+#include <lakar/measure.h>
+#include <lakar/parts.h>
 #include <lakar/provenance.h>
+#include <lakar/question.h>
 #include <lakar/summary.h>
 #include <lakar/timeline.h>
 #include <lakar/top.h>

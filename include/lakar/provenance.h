@@ -1,5 +1,6 @@
-/* What a summary or timeline counted and which shards are inside it, so that a merge can refuse to
- * mix different things or to count a shard twice. */
+/* What a summary or timeline counted, and its ledger: the shards inside it and the time that it
+ * holds of each. One rule guards every merge. Two ledgers clash where they list one shard at one
+ * time, unless counting it twice changes no structure; otherwise its times are joined. */
 #ifndef LAKAR_PROVENANCE_H
 #define LAKAR_PROVENANCE_H
 
@@ -23,7 +24,14 @@ typedef struct {
     uint64_t skipped; /* malformed records, and those that lacked a field */
     uint64_t rounded; /* weights that had more than LK_MAX_SCALE places */
     const char *name; /* for messages */
+    /* Set by the library: in order, and not touching. A shard is listed for all time, and a merge
+     * narrows that to the time from its timeline's first bucket to the last. */
+    const lk_span *spans;
+    size_t span_count;
 } lk_shard;
+
+/* Overrides LK_ESUBJECT and LK_EDUPLICATE, never a mismatch of parameters. */
+enum { LK_FORCE = 1 };
 
 /* A side without a subject merges with any. LK_ENOMEM. */
 lk_status lk_provenance_set_subject(lk_provenance *provenance, lk_subject subject);
@@ -43,8 +51,22 @@ void lk_provenance_remove_shard(lk_provenance *provenance, uint64_t id);
 /* Shards in order of id, borrowed until the next change. */
 size_t lk_provenance_shards(const lk_provenance *provenance, const lk_shard **out);
 
+/* The sums of their figures. */
+lk_shard lk_provenance_totals(const lk_provenance *provenance);
+
 /* NULL if there is none. */
 const lk_shard *lk_provenance_find(const lk_provenance *provenance, uint64_t id);
+
+/* For guarding a lone structure, which has no provenance of its own: a copy, or with NULL an empty
+ * one. LK_ENOMEM. Release with lk_provenance_free(). */
+lk_status lk_provenance_copy(lk_provenance **out, const lk_provenance *provenance);
+void lk_provenance_free(lk_provenance *provenance);
+
+/* What lk_summary_merge() and lk_summary_subtract() do to the provenance of these `parts`. */
+lk_status lk_provenance_merge(lk_provenance *into, const lk_provenance *from, unsigned parts,
+                              unsigned flags, lk_error *why);
+lk_status lk_provenance_subtract(lk_provenance *from, const lk_provenance *part, unsigned flags,
+                                 lk_error *why);
 
 /* An id for a batch that has a name, such as "web1/2027-01-01T05". */
 uint64_t lk_shard_id(const void *name, size_t size);

@@ -9,40 +9,13 @@
 #include <lakar/cuckoo.h>
 #include <lakar/exact.h>
 #include <lakar/hll.h>
+#include <lakar/parts.h>
 #include <lakar/provenance.h>
 #include <lakar/top.h>
 
 LK_BEGIN
 
 typedef struct lk_summary lk_summary;
-
-typedef enum {
-    LK_CMS = 1,
-    LK_HLL = 2,
-    LK_TOP = 4,
-    LK_BLOOM = 8,
-    LK_CUCKOO = 16,
-    LK_EXACT = 32
-} lk_part;
-
-enum { LK_DEFAULT_PARTS = LK_CMS | LK_HLL | LK_TOP, LK_ALL_PARTS = 63 };
-
-/* "cms", "hll", "top", "bloom", "cuckoo" or "exact"; and back, or 0 if there is no such part. */
-const char *lk_part_name(lk_part part);
-lk_part lk_part_named(const char *name, size_t size);
-
-typedef struct {
-    unsigned parts; /* lk_part values, ORed */
-    unsigned precision;
-    lk_cms_shape cms;
-    lk_top_shape top;
-    uint64_t capacity; /* of the filters; it has no default */
-    double fp_rate;
-    size_t exact_memory_limit;
-} lk_config;
-
-/* The defaults of every interface, so that their files merge. */
-lk_config lk_default_config(void);
 
 /* The most that such a summary holds, apart from an exact table's keys and provenance. Negative
  * weights add a second Count-Min and top keys. 0 if the config is not valid. */
@@ -105,9 +78,6 @@ lk_status lk_summary_diff_keys(const lk_summary *before, const lk_summary *after
                                const lk_key *keys, size_t count, size_t limit, lk_ranking *rose,
                                lk_ranking *fell);
 
-/* Overrides LK_ESUBJECT and LK_EDUPLICATE, never a mismatch of parameters. */
-enum { LK_FORCE = 1 };
-
 /* Merges every part or none. A repeated shard is no error where no part sums (only HyperLogLog and
  * Bloom). LK_EPARTS, LK_ESUBJECT, LK_EDUPLICATE, and whatever a part's merge gives. */
 lk_status lk_summary_merge(lk_summary *into, const lk_summary *from, unsigned flags, lk_error *why);
@@ -141,6 +111,9 @@ typedef struct {
 
 lk_summary_info lk_summary_describe(const lk_summary *summary);
 size_t lk_summary_memory(const lk_summary *summary);
+
+/* What one part says of itself. LK_EMISSING. */
+lk_status lk_summary_describe_part(const lk_summary *summary, lk_part part, lk_description *out);
 
 /* The parts, borrowed until the summary changes; NULL if absent. Those that sum hold the positive
  * weights. */

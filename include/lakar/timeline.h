@@ -9,16 +9,6 @@ LK_BEGIN
 
 typedef struct lk_timeline lk_timeline;
 
-/* From `since` up to but not including `until`. */
-typedef struct {
-    int64_t since, until;
-} lk_span;
-
-static inline lk_span lk_all_time(void) {
-    lk_span span = {INT64_MIN, INT64_MAX};
-    return span;
-}
-
 /* Times lie within LK_TIME_MAX of 1970, and periods from 1 to LK_PERIOD_MAX. */
 #define LK_TIME_MAX ((int64_t)1 << 62)
 #define LK_PERIOD_MAX ((int64_t)1 << 40)

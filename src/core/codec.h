@@ -56,6 +56,11 @@ static inline void write_varint(byte_writer *out, uint64_t value) {
     out->used = (size_t)(next - out->pending);
 }
 
+static inline void write_text(byte_writer *out, const char *text) {
+    write_varint(out, strlen(text));
+    write_bytes(out, text, strlen(text));
+}
+
 typedef struct {
     const uint8_t *next, *end;
     bool failed;        /* it ran out, or met a malformed varint; reads then give 0 */

@@ -45,6 +45,7 @@ void lk__explain(lk_error *why, const char *format, ...) {
     vsnprintf(why->message, sizeof why->message, format, arguments);
     va_end(arguments);
     why->detail = 0;
+    why->field = NULL;
 }
 
 lk_status lk__check_seeds(uint64_t a, uint64_t b, lk_error *why) {

@@ -4,9 +4,17 @@
 
 #include <inttypes.h>
 
+const parameter lk__filter_parameters[] = {
+    PARAMETER("capacity", capacity, LK_FACT_COUNT, FIXED),
+    PARAMETER("fp_rate", fp_rate, LK_FACT_SHARE, FIXED),
+    {0},
+};
+
 lk_status lk__filter_check(const char *name, filter_request request, lk_error *why) {
-    if (request.capacity == 0)
-        return refuse(why, LK_ERANGE, "a %s filter needs a capacity of at least 1", name);
+    if (request.capacity == 0) {
+        lk__explain(why, "a %s filter needs a capacity of at least 1", name);
+        return about_field(why, LK_ERANGE, "capacity");
+    }
     if (!(request.fp_rate > 0 && request.fp_rate < 1))
         return refuse(why, LK_ERANGE, "the false-positive rate must lie between 0 and 1, not %g",
                       request.fp_rate);

@@ -3,7 +3,7 @@
 #ifndef LAKAR_SKETCH_FILTER_H
 #define LAKAR_SKETCH_FILTER_H
 
-#include "core/codec.h"
+#include "sketch/structure.h"
 
 /* The largest table: 256 TiB, the whole of a 48-bit address space. */
 #define FILTER_MAX_BYTES (SIZE_MAX >> 16)
@@ -12,6 +12,8 @@ typedef struct {
     uint64_t capacity;
     double fp_rate;
 } filter_request;
+
+extern const parameter lk__filter_parameters[];
 
 /* LK_ERANGE unless capacity >= 1 and 0 < fp_rate < 1. `name` is for the message. */
 lk_status lk__filter_check(const char *name, filter_request request, lk_error *why);

@@ -7,8 +7,8 @@
 static lk_status save_part(unsigned index, const void *state, lk_buffer *out) {
     const part_ops *ops = lk__parts[index];
     lk_summary wrapper = {
-        .parts = ops->part,
         .options = {.seed = ops->seed(state), .allocator = ops->allocator(state)}};
+    lk__summary_set_parts(&wrapper, ops->part);
     wrapper.states[POSITIVE][index] = (void *)state;
     return lk_summary_save(&wrapper, out);
 }
@@ -21,7 +21,7 @@ static lk_status load_part(unsigned index, void **out, const void *data, size_t 
     if (status) return status;
     if (!(summary->parts & ops->part)) {
         status = refuse(why, LK_EMISSING, "the file holds no %s", ops->name);
-    } else if (ops->sums && (summary->scale || has_twins(summary))) {
+    } else if ((ops->traits & LK_SUMS) && (summary->scale || has_twins(summary))) {
         status = refuse(why, LK_EMISSING,
                         "the file has %s weights, which %s alone cannot hold; load it as a summary",
                         summary->scale ? "decimal" : "negative", ops->name);
@@ -47,9 +47,9 @@ static lk_status load_part(unsigned index, void **out, const void *data, size_t 
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-DEFINE_SAVE_AND_LOAD(cms, PART_CMS)
-DEFINE_SAVE_AND_LOAD(hll, PART_HLL)
-DEFINE_SAVE_AND_LOAD(top, PART_TOP)
-DEFINE_SAVE_AND_LOAD(bloom, PART_BLOOM)
-DEFINE_SAVE_AND_LOAD(cuckoo, PART_CUCKOO)
-DEFINE_SAVE_AND_LOAD(exact, PART_EXACT)
+DEFINE_SAVE_AND_LOAD(cms, __builtin_ctz(LK_CMS))
+DEFINE_SAVE_AND_LOAD(hll, __builtin_ctz(LK_HLL))
+DEFINE_SAVE_AND_LOAD(top, __builtin_ctz(LK_TOP))
+DEFINE_SAVE_AND_LOAD(bloom, __builtin_ctz(LK_BLOOM))
+DEFINE_SAVE_AND_LOAD(cuckoo, __builtin_ctz(LK_CUCKOO))
+DEFINE_SAVE_AND_LOAD(exact, __builtin_ctz(LK_EXACT))

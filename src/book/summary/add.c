@@ -8,7 +8,7 @@
 #include "core/arithmetic.h"
 
 /* Shortens the run to what all of these parts can take. */
-static inline lk_status prepare_parts(void *const states[PART_COUNT], unsigned parts,
+static inline lk_status prepare_parts(void *const states[LK_PART_COUNT], unsigned parts,
                                       hashed_batch *run) {
     lk_status status = LK_OK;
     while (parts && run->keys.count) {
@@ -23,7 +23,7 @@ static inline lk_status prepare_parts(void *const states[PART_COUNT], unsigned p
     return status;
 }
 
-static inline void feed_parts(void *const states[PART_COUNT], unsigned parts,
+static inline void feed_parts(void *const states[LK_PART_COUNT], unsigned parts,
                               const hashed_batch *run) {
     while (parts && run->keys.count) {
         unsigned i = next_part(&parts);
@@ -31,19 +31,20 @@ static inline void feed_parts(void *const states[PART_COUNT], unsigned parts,
     }
 }
 
-/* The last step that can fail: a cuckoo filter finds out only by trying. */
-static inline lk_status feed_cuckoo(lk_summary *summary, hashed_batch *run, lk_status status) {
-    if (!(summary->parts & LK_CUCKOO) || !run->keys.count) return status;
+/* The last step that can fail: this part finds out only by trying. */
+static inline lk_status feed_first(lk_summary *summary, hashed_batch *run, lk_status status) {
+    if (!summary->fed_first || !run->keys.count) return status;
     size_t offered = run->keys.count;
-    run->keys.count = lk__cuckoo_ops.add(summary->states[POSITIVE][PART_CUCKOO], run);
+    int i = __builtin_ctz(summary->fed_first);
+    run->keys.count = lk__parts[i]->add(summary->states[POSITIVE][i], run);
     return run->keys.count < offered ? LK_EFULL : status;
 }
 
 /* For positive weights at the summary's scale. Leaves in `run` the keys that went in. */
 static inline lk_status add_plain(lk_summary *summary, hashed_batch *run) {
     lk_status status = prepare_parts(summary->states[POSITIVE], summary->parts, run);
-    status = feed_cuckoo(summary, run, status);
-    feed_parts(summary->states[POSITIVE], summary->parts & ~(unsigned)LK_CUCKOO, run);
+    status = feed_first(summary, run, status);
+    feed_parts(summary->states[POSITIVE], summary->parts & ~summary->fed_first, run);
     return status;
 }
 
@@ -86,7 +87,7 @@ static void cut_side(side *half, size_t end) {
 
 static lk_status make_twins(lk_summary *summary) {
     lk_status status = LK_OK;
-    for (unsigned left = summary->parts & SUMMING_PARTS; left && !status;) {
+    for (unsigned left = summary->summing; left && !status;) {
         unsigned i = next_part(&left);
         status = lk__summary_new_twin(&summary->states[NEGATIVE][i], summary, i);
     }
@@ -101,14 +102,14 @@ static lk_status prepare_side(lk_summary *summary, unsigned sign, side *half, ha
     if (status)
         half->run.keys.count = 0;
     else
-        status = prepare_parts(summary->states[sign], summary->parts & SUMMING_PARTS, &half->run);
+        status = prepare_parts(summary->states[sign], summary->summing, &half->run);
     if (half->run.keys.count < offered) run->keys.count = half->places[half->run.keys.count];
     return status;
 }
 
 static void raise_scale(lk_summary *summary, unsigned scale) {
     for (unsigned sign = 0; sign < SIGNS; sign++)
-        for (unsigned left = summary->parts & SUMMING_PARTS; left;) {
+        for (unsigned left = summary->summing; left;) {
             unsigned i = next_part(&left);
             if (summary->states[sign][i])
                 lk__parts[i]->scale(summary->states[sign][i], power_of_ten(scale - summary->scale));
@@ -122,20 +123,20 @@ static lk_status add_signed(lk_summary *summary, hashed_batch *run, const bool *
     side sides[SIGNS];
     split_by_sign(sides, run, negative);
     bool had_twins = has_twins(summary);
-    unsigned unweighted = summary->parts & ~(unsigned)SUMMING_PARTS;
+    unsigned unweighted = summary->parts & ~summary->summing;
     lk_status status = prepare_parts(summary->states[POSITIVE], unweighted, run);
     for (unsigned sign = 0; sign < SIGNS; sign++) {
         lk_status refusal = prepare_side(summary, sign, &sides[sign], run);
         if (refusal) status = refusal;
     }
-    status = feed_cuckoo(summary, run, status);
+    status = feed_first(summary, run, status);
 
     for (unsigned sign = 0; sign < SIGNS; sign++) cut_side(&sides[sign], run->keys.count);
     if (!had_twins && !sides[NEGATIVE].run.keys.count) lk__summary_drop_twins(summary);
     if (scale > summary->scale && run->keys.count) raise_scale(summary, scale);
-    feed_parts(summary->states[POSITIVE], unweighted & ~(unsigned)LK_CUCKOO, run);
+    feed_parts(summary->states[POSITIVE], unweighted & ~summary->fed_first, run);
     for (unsigned sign = 0; sign < SIGNS; sign++)
-        feed_parts(summary->states[sign], summary->parts & SUMMING_PARTS, &sides[sign].run);
+        feed_parts(summary->states[sign], summary->summing, &sides[sign].run);
     return status;
 }
 
@@ -179,7 +180,7 @@ static lk_status add_decimal(lk_summary *summary, hashed_batch *run, lk_weights 
     }
     run->keys.count = count;
     bool finer = scale > summary->scale, negative = any_negative(weights.negative, count);
-    if (alone && count == 1 && summary->parts & LK_EXACT &&
+    if (alone && count == 1 && summary->parts & lk_parts_with(LK_GROWS) &&
         !exact_fits(summary, scale, units[0], negative)) {
         run->keys.count = 0;
         return LK_EOVERFLOW;
@@ -195,7 +196,7 @@ static lk_status add_decimal(lk_summary *summary, hashed_batch *run, lk_weights 
 }
 
 static inline lk_status add_run(lk_summary *summary, hashed_batch *run, lk_weights weights) {
-    if (!(summary->parts & SUMMING_PARTS)) return add_plain(summary, run);
+    if (!summary->summing) return add_plain(summary, run);
     if (summary->scale || weights.scale) return add_decimal(summary, run, weights);
     if (run->weights && any_negative(weights.negative, run->keys.count))
         return add_signed(summary, run, weights.negative, 0);
@@ -203,9 +204,14 @@ static inline lk_status add_run(lk_summary *summary, hashed_batch *run, lk_weigh
 }
 
 lk_status lk_summary_reserve(lk_summary *summary, size_t keys, size_t bytes) {
-    if (summary->parts & (LK_CUCKOO | LK_EXACT)) return LK_EUNKNOWN;
-    lk_top *top = summary->states[POSITIVE][PART_TOP];
-    return top ? lk_top_reserve(top, keys, bytes) : LK_OK;
+    if (summary->parts & lk_parts_with(LK_FILLS_UP)) return LK_EUNKNOWN;
+    lk_status status = LK_OK;
+    for (unsigned left = summary->parts; left && !status;) {
+        unsigned i = next_part(&left);
+        if (lk__parts[i]->reserve)
+            status = lk__parts[i]->reserve(summary->states[POSITIVE][i], keys, bytes);
+    }
+    return status;
 }
 
 lk_status lk_summary_add_many(lk_summary *summary, lk_keys keys, const lk_weights *weights,

@@ -26,7 +26,7 @@ lk_status lk__summary_encode(const lk_summary *summary, byte_writer *out) {
 lk_status lk__summary_encode_part(const lk_summary *summary, lk_part part, byte_writer *out) {
     unsigned set = part;
     if (!(set & summary->parts) || set & (set - 1)) return LK_EMISSING;
-    write_u8(out, set & SUMMING_PARTS ? (uint8_t)summary->scale : 0);
+    write_u8(out, set & summary->summing ? (uint8_t)summary->scale : 0);
     return encode_states(summary, next_part(&set), out);
 }
 
@@ -35,11 +35,11 @@ static unsigned decode_header(lk_summary *summary, byte_reader *in) {
     unsigned parts = read_u8(in), flags = read_u8(in), scale = read_u8(in);
     bool weighted = scale || flags & HAS_TWINS;
     if (!is_set_of_parts(parts) || flags & ~(unsigned)KNOWN_FLAGS || scale > LK_MAX_SCALE ||
-        (weighted && !(parts & SUMMING_PARTS))) {
+        (weighted && !(parts & lk_parts_with(LK_SUMS)))) {
         reader_fail(in);
         return 0;
     }
-    summary->parts = parts;
+    lk__summary_set_parts(summary, parts);
     summary->scale = scale;
     summary->assumes_removals = flags & ASSUMES_REMOVALS;
     for (unsigned i = 0; i < scale; i++) summary->decimals[i] = read_varint(in);
@@ -47,25 +47,23 @@ static unsigned decode_header(lk_summary *summary, byte_reader *in) {
     return flags;
 }
 
-static bool same_cms_shape(const void *cms, const void *twin) {
-    lk_config a, b;
-    lk__cms_ops.configure(cms, &a);
-    lk__cms_ops.configure(twin, &b);
-    return a.cms.width == b.cms.width && a.cms.depth == b.cms.depth &&
-           a.cms.counter_bits == b.cms.counter_bits;
+static bool is_like_twin(const lk_summary *summary, unsigned index) {
+    lk_config own = {.parts = 1U << index}, twin = own;
+    lk__parts[index]->configure(summary->states[POSITIVE][index], &own);
+    lk__parts[index]->configure(summary->states[NEGATIVE][index], &twin);
+    return lk_config_agrees(&own, &twin, NULL) == LK_OK;
 }
 
 /* The parts saw one stream, and twins exist only for a negative weight. */
 static bool parts_agree(const lk_summary *summary) {
     for (unsigned sign = 0; sign < SIGNS; sign++)
-        for (unsigned left = summary->parts & SUMMING_PARTS; left;) {
+        for (unsigned left = summary->summing; left;) {
             unsigned i = next_part(&left);
             const void *state = summary->states[sign][i];
             if (state && lk__parts[i]->total(state) != lk__summary_total(summary, sign))
                 return false;
+            if (state && sign == NEGATIVE && !is_like_twin(summary, i)) return false;
         }
-    const void *twin = summary->states[NEGATIVE][PART_CMS];
-    if (twin && !same_cms_shape(lk_summary_cms(summary), twin)) return false;
     return has_twins(summary) == (lk__summary_total(summary, NEGATIVE) > 0);
 }
 
@@ -78,7 +76,7 @@ lk_status lk__summary_decode(lk_summary **out, byte_reader *in, const lk_options
     for (unsigned left = summary->parts; left && !status;) {
         unsigned i = next_part(&left);
         status = lk__parts[i]->decode(&summary->states[POSITIVE][i], in, &summary->options);
-        if (!status && twins && lk__parts[i]->sums)
+        if (!status && twins && (lk__parts[i]->traits & LK_SUMS))
             status = lk__parts[i]->decode(&summary->states[NEGATIVE][i], in, &summary->options);
     }
     if (!status && (in->failed || !parts_agree(summary))) status = LK_ECORRUPT;

@@ -14,19 +14,23 @@ static void count_keys(void *context, lk_keys keys) {
 }
 
 static double count_kept(const lk_summary *summary, const lk_summary *other) {
-    if (!other && !has_twins(summary))
-        return (double)lk_exact_describe(lk_summary_exact(summary)).keys;
+    if (!other && !has_twins(summary)) return (double)lk__summary_table(summary, POSITIVE)->keys;
     key_counter counter = {other, 0};
     lk__summary_visit_runs(summary, count_keys, &counter);
     return (double)counter.count;
 }
 
 static bool keeps_every_key(const lk_summary *summary) {
-    return summary->parts & LK_EXACT && !summary->watching;
+    return summary->parts & lk_parts_with(LK_GROWS) && !summary->watching;
 }
 
-static bool counts_distinct(const lk_summary *summary) {
-    return keeps_every_key(summary) || summary->parts & LK_HLL;
+/* The part that estimates distinct keys, or LK_PART_COUNT. */
+static unsigned estimator_of(const lk_summary *summary) {
+    for (unsigned left = summary->parts; left;) {
+        unsigned i = last_part(&left);
+        if (lk__parts[i]->ask.distinct) return i;
+    }
+    return LK_PART_COUNT;
 }
 
 static lk_interval exactly(double value) {
@@ -34,9 +38,13 @@ static lk_interval exactly(double value) {
 }
 
 lk_status lk_summary_distinct(const lk_summary *summary, lk_interval *out) {
-    if (!counts_distinct(summary)) return LK_EMISSING;
-    *out = keeps_every_key(summary) ? exactly(count_kept(summary, NULL))
-                                    : lk_hll_count(lk_summary_hll(summary));
+    unsigned i = estimator_of(summary);
+    if (keeps_every_key(summary))
+        *out = exactly(count_kept(summary, NULL));
+    else if (i < LK_PART_COUNT)
+        *out = lk__parts[i]->ask.distinct(summary->states[POSITIVE][i]);
+    else
+        return LK_EMISSING;
     return LK_OK;
 }
 
@@ -47,30 +55,41 @@ static lk_overlap exact_overlap(const lk_summary *a, const lk_summary *b) {
                         exactly(either > 0 ? both / either : 1)};
 }
 
-static void add_to_hll(void *hll, lk_keys keys) {
-    lk_hll_add_many(hll, keys);
-}
+typedef struct {
+    const part_ops *ops;
+    void *state;
+    uint64_t seed;
+} stand_in;
 
-/* Sketches the keys of the side that has them all, to match the other's HyperLogLog. */
-static lk_status mixed_overlap(const lk_summary *a, const lk_summary *b, lk_overlap *out) {
-    bool a_is_exact = keeps_every_key(a);
-    const lk_summary *exact = a_is_exact ? a : b, *sketched = a_is_exact ? b : a;
-    const lk_hll *theirs = lk_summary_hll(sketched);
-    lk_hll *ours;
-    lk_status status = lk_hll_new(&ours, lk_hll_describe(theirs).precision, &sketched->options);
-    if (status) return status;
-    lk__summary_visit_runs(exact, add_to_hll, ours);
-    status = a_is_exact ? lk_hll_overlap(ours, theirs, out) : lk_hll_overlap(theirs, ours, out);
-    lk_hll_free(ours);
-    return status;
+static void add_to_stand_in(void *context, lk_keys keys) {
+    const stand_in *sketch = context;
+    uint64_t hashes[BATCH_MAX];
+    hashed_batch run = batch_at(keys, NULL, 0, sketch->seed, hashes);
+    sketch->ops->add(sketch->state, &run);
 }
 
 lk_status lk_summary_overlap(const lk_summary *a, const lk_summary *b, lk_overlap *out) {
-    if (!counts_distinct(a) || !counts_distinct(b)) return LK_EMISSING;
-    if (keeps_every_key(a) && keeps_every_key(b)) {
+    bool a_is_exact = keeps_every_key(a), b_is_exact = keeps_every_key(b);
+    if (a_is_exact && b_is_exact) {
         *out = exact_overlap(a, b);
         return LK_OK;
     }
-    if (keeps_every_key(a) || keeps_every_key(b)) return mixed_overlap(a, b, out);
-    return lk_hll_overlap(lk_summary_hll(a), lk_summary_hll(b), out);
+    const lk_summary *sketched = a_is_exact ? b : a, *other = a_is_exact ? a : b;
+    unsigned i = estimator_of(sketched);
+    if (i == LK_PART_COUNT) return LK_EMISSING;
+    const part_ops *ops = lk__parts[i];
+    const void *theirs = sketched->states[POSITIVE][i];
+    if (!a_is_exact && !b_is_exact)
+        return b->states[POSITIVE][i] ? ops->ask.overlap(theirs, b->states[POSITIVE][i], out)
+                                      : LK_EMISSING;
+
+    /* The keys of the side that has them all are sketched to match the other. */
+    stand_in ours = {ops, NULL, sketched->options.seed};
+    lk_status status = lk__summary_new_twin(&ours.state, sketched, i);
+    if (status) return status;
+    lk__summary_visit_runs(other, add_to_stand_in, &ours);
+    status = a_is_exact ? ops->ask.overlap(ours.state, theirs, out)
+                        : ops->ask.overlap(theirs, ours.state, out);
+    ops->destroy(ours.state);
+    return status;
 }

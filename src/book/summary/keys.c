@@ -1,20 +1,15 @@
-/* The keys that a summary keeps: those of its exact table or, without one, of its top keys, for
- * either sign. Both store them in a key table. */
+/* The keys that a summary keeps: those of the part that lists them best, for either sign. */
 #include "book/summary/summary.h"
 
-#include "sketch/exact/state.h"
-#include "sketch/top/state.h"
-
 static bool next_kept(const lk_summary *summary, unsigned sign, size_t *cursor, lk_entry *out) {
-    const lk_exact *exact = summary->states[sign][PART_EXACT];
-    const lk_top *top = summary->states[sign][PART_TOP];
-    return exact ? lk_exact_next(exact, cursor, out) : top && lk__top_next(top, cursor, out);
+    unsigned i = lister_of(summary);
+    return summary->states[sign][i] &&
+           lk__parts[i]->ask.next(summary->states[sign][i], cursor, out);
 }
 
 const key_table *lk__summary_table(const lk_summary *summary, unsigned sign) {
-    const lk_exact *exact = summary->states[sign][PART_EXACT];
-    const lk_top *top = summary->states[sign][PART_TOP];
-    return exact ? &exact->table : top ? &top->table : NULL;
+    unsigned i = lister_of(summary);
+    return summary->states[sign][i] ? lk__parts[i]->ask.table(summary->states[sign][i]) : NULL;
 }
 
 /* Sets `kept` where the sign keeps the key, and leaves the rest alone. `run` has its hashes. */
@@ -37,9 +32,9 @@ void lk__summary_keeps(const lk_summary *summary, lk_keys keys, bool *out) {
 }
 
 static fixed ceiling_of(const lk_summary *summary, unsigned sign) {
-    const lk_top *top = summary->states[sign][PART_TOP];
-    if (!top || summary->parts & LK_EXACT) return 0;
-    return fixed_of_units(top_ceiling(top), summary->scale);
+    unsigned i = lister_of(summary);
+    if (!summary->states[sign][i] || !lk__parts[i]->ask.ceiling) return 0;
+    return fixed_of_units(lk__parts[i]->ask.ceiling(summary->states[sign][i]), summary->scale);
 }
 
 bool lk__summary_unkept(const lk_summary *summary, estimate *out) {

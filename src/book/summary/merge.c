@@ -6,25 +6,12 @@
 
 #include "core/arithmetic.h"
 #include "core/status.h"
-#include "sketch/top/state.h"
-
-#include <stdio.h>
-
-enum { PARTS_TEXT = sizeof "cms,hll,top,bloom,cuckoo,exact" };
-
-static const char *parts_text(unsigned parts, char text[PARTS_TEXT]) {
-    for (int used = 0; parts;)
-        used += snprintf(text + used, PARTS_TEXT - (size_t)used, "%s%s", used ? "," : "",
-                         lk__parts[next_part(&parts)]->name);
-    return text;
-}
 
 static lk_status check_alike(const lk_summary *a, const lk_summary *b, unsigned parts_of_b,
                              lk_error *why) {
-    char first[PARTS_TEXT], second[PARTS_TEXT];
     if (a->parts != parts_of_b)
         return refuse(why, LK_EPARTS, "they hold different structures: %s and %s",
-                      parts_text(a->parts, first), parts_text(b->parts, second));
+                      lk_name_parts(a->parts, ",").text, lk_name_parts(b->parts, ",").text);
     if (a->watching != b->watching)
         return refuse(why, LK_EPARTS, "one counts every key, the other only those it watches");
     return lk__check_seeds(a->options.seed, b->options.seed, why);
@@ -40,7 +27,7 @@ static lk_status match_scale(void **out, const lk_summary *summary, unsigned sig
     const part_ops *ops = lk__parts[index];
     const void *state = summary->states[sign][index];
     if (!state) return explained(why, lk__summary_new_twin(out, summary, index));
-    if (!ops->sums || scale == summary->scale) return LK_OK;
+    if (!(ops->traits & LK_SUMS) || scale == summary->scale) return LK_OK;
     uint64_t factor = power_of_ten(scale - summary->scale);
     if (ops->prepare_scale && ops->prepare_scale(state, factor))
         return refuse(why, LK_EOVERFLOW, "an exact count does not fit 64 bits at %u decimal places",
@@ -50,16 +37,14 @@ static lk_status match_scale(void **out, const lk_summary *summary, unsigned sig
     return explained(why, status);
 }
 
-/* The result must save as many keys as either side would have, and have the room to track them. */
-static lk_status match_keep(void **replacement, const lk_top *ours, const lk_top *theirs) {
-    lk_top_shape a = lk_top_describe(ours).shape, b = lk_top_describe(theirs).shape;
-    if (b.keep <= a.keep) return LK_OK;
-    lk_top_shape shape = {b.keep, max_u64(a.capacity, b.capacity),
-                          max_u64(a.key_bytes, b.key_bytes)};
-    lk_top *wider;
-    lk_status status = lk__top_reshape(&wider, ours, shape);
+static lk_status match_room(const part_ops *ops, void **replacement, const void *ours,
+                            const void *theirs) {
+    lk_top_shape shape;
+    void *wider = NULL;
+    if (!ops->must_widen || !ops->must_widen(ours, theirs, &shape)) return LK_OK;
+    lk_status status = ops->reshape(&wider, ours, shape);
     if (status) return status;
-    lk_top_free(*replacement);
+    discard(ops, *replacement);
     *replacement = wider;
     return LK_OK;
 }
@@ -75,10 +60,9 @@ static lk_status prepare_step(summary_merge *merge, unsigned sign, unsigned inde
     lk_status status = match_scale(&step->replacement, merge->into, sign, index, scale, why);
     if (!status) status = match_scale(&step->temporary, merge->from, sign, index, scale, why);
     if (step->temporary) source = step->temporary;
-    if (!status && index == PART_TOP) {
-        const lk_top *ours = step->replacement ? step->replacement : target;
-        status = explained(why, match_keep(&step->replacement, ours, source));
-    }
+    if (!status)
+        status = explained(why, match_room(ops, &step->replacement,
+                                           step->replacement ? step->replacement : target, source));
     if (status) return status;
     if (step->replacement) target = step->replacement;
 
@@ -96,20 +80,10 @@ static lk_status prepare_step(summary_merge *merge, unsigned sign, unsigned inde
     return LK_OK;
 }
 
-lk_status lk__summary_prepare_merge(summary_merge *merge, lk_summary *into, const lk_summary *from,
-                                    lk_error *why) {
-    *merge = (summary_merge){.into = into, .from = from};
-    lk_status status = check_alike(into, from, from->parts, why);
-    for (unsigned sign = 0; sign < SIGNS; sign++)
-        for (unsigned i = 0; i < PART_COUNT && !status; i++)
-            status = prepare_step(merge, sign, i, why);
-    if (status) lk__summary_abandon_merge(merge);
-    return status;
-}
-
 void lk__summary_abandon_merge(summary_merge *merge) {
+    lk__provenance_abandon_merge(&merge->ledger);
     for (unsigned sign = 0; sign < SIGNS; sign++)
-        for (unsigned i = 0; i < PART_COUNT; i++) {
+        for (unsigned i = 0; i < LK_PART_COUNT; i++) {
             part_merge *step = &merge->steps[sign][i];
             discard(lk__parts[i], step->replacement);
             discard(lk__parts[i], step->temporary);
@@ -121,7 +95,7 @@ void lk__summary_commit_merge(summary_merge *merge) {
     lk_summary *into = merge->into;
     const lk_summary *from = merge->from;
     for (unsigned sign = 0; sign < SIGNS; sign++)
-        for (unsigned i = 0; i < PART_COUNT; i++) {
+        for (unsigned i = 0; i < LK_PART_COUNT; i++) {
             part_merge *step = &merge->steps[sign][i];
             void *old = into->states[sign][i];
             if (step->source) lk__parts[i]->merge(old, step->source);
@@ -133,37 +107,39 @@ void lk__summary_commit_merge(summary_merge *merge) {
         into->decimals[i] = add_saturating(into->decimals[i], from->decimals[i]);
     into->scale = (unsigned)max_u64(into->scale, from->scale);
     into->assumes_removals |= from->assumes_removals;
+    lk__provenance_commit_merge(&merge->ledger);
     lk__summary_abandon_merge(merge);
+}
+
+lk_status lk__summary_prepare_merge(summary_merge *merge, lk_summary *into, const lk_summary *from,
+                                    unsigned flags, lk_error *why) {
+    *merge = (summary_merge){.into = into, .from = from};
+    /* Parameters first: forcing its way past the provenance would not get a user past these. */
+    lk_status status = check_alike(into, from, from->parts, why);
+    for (unsigned sign = 0; sign < SIGNS; sign++)
+        for (unsigned i = 0; i < LK_PART_COUNT && !status; i++)
+            status = prepare_step(merge, sign, i, why);
+    if (!status)
+        status =
+            lk__provenance_prepare_merge(&merge->ledger, &into->provenance, lk_all_time(),
+                                         &from->provenance, lk_all_time(), into->parts, flags, why);
+    if (status) lk__summary_abandon_merge(merge);
+    return status;
 }
 
 lk_status lk_summary_merge(lk_summary *into, const lk_summary *from, unsigned flags,
                            lk_error *why) {
     summary_merge merge;
-    lk_provenance gain;
-    /* Parameters first: forcing its way past the provenance would not get a user past these. */
-    lk_status status = lk__summary_prepare_merge(&merge, into, from, why);
-    if (status) return status;
-    status = lk__provenance_prepare_merge(&gain, &into->provenance, &from->provenance, into->parts,
-                                          flags, why);
-    if (status) {
-        lk__summary_abandon_merge(&merge);
-        return status;
-    }
-    lk__summary_commit_merge(&merge);
-    lk__provenance_merge(&into->provenance, &gain);
-    return LK_OK;
+    lk_status status = lk__summary_prepare_merge(&merge, into, from, flags, why);
+    if (!status) lk__summary_commit_merge(&merge);
+    return status;
 }
 
 static lk_status check_forgets(const lk_summary *summary, lk_error *why) {
-    unsigned unable = 0;
-    for (unsigned left = summary->parts; left;) {
-        const part_ops *ops = lk__parts[next_part(&left)];
-        if (!ops->prepare_subtract) unable |= ops->part;
-    }
-    char text[PARTS_TEXT];
+    unsigned able = lk_parts_with(LK_FORGETS), unable = summary->parts & ~able;
     if (!unable) return LK_OK;
-    return refuse(why, LK_EFORGET, "%s cannot forget keys; only cms, cuckoo and exact can",
-                  parts_text(unable, text));
+    return refuse(why, LK_EFORGET, "%s cannot forget keys; only %s can",
+                  lk_name_parts(unable, ",").text, lk_name_parts(able, ", ").text);
 }
 
 static lk_status subtract_state(lk_summary *rest, const lk_summary *part, unsigned sign,
@@ -195,11 +171,11 @@ static lk_status lower_scale(lk_summary *rest, lk_error *why) {
     while (scale && !rest->decimals[scale - 1]) scale--;
     uint64_t factor = power_of_ten(rest->scale - scale);
     for (unsigned sign = 0; sign < SIGNS && factor > 1; sign++)
-        for (unsigned left = rest->parts & SUMMING_PARTS; left;) {
+        for (unsigned left = rest->summing; left;) {
             unsigned i = next_part(&left);
             void *state = rest->states[sign][i];
             if (!state || lk__parts[i]->unscale(state, factor)) continue;
-            bool saturated = i == PART_CMS && lk_cms_describe(state).saturated;
+            bool saturated = lk__parts[i]->is_saturated && lk__parts[i]->is_saturated(state);
             return saturated ? explained(why, LK_ESATURATED) : refuse_places(why, rest->scale);
         }
     rest->scale = scale;
@@ -208,7 +184,7 @@ static lk_status lower_scale(lk_summary *rest, lk_error *why) {
 
 /* May leave `rest` half changed. */
 static lk_status subtract_parts(lk_summary *rest, const lk_summary *part, lk_error *why) {
-    for (unsigned i = 0; i < LK_MAX_SCALE && rest->parts & SUMMING_PARTS; i++) {
+    for (unsigned i = 0; i < LK_MAX_SCALE && rest->summing; i++) {
         if (part->decimals[i] > rest->decimals[i]) return refuse_places(why, i + 1);
         rest->decimals[i] -= part->decimals[i];
     }
@@ -222,11 +198,14 @@ static lk_status subtract_parts(lk_summary *rest, const lk_summary *part, lk_err
 }
 
 static bool holds_keys(const lk_summary *summary) {
-    const lk_cuckoo *cuckoo = lk_summary_cuckoo(summary);
-    const lk_exact *exact = lk_summary_exact(summary);
-    return lk__summary_total(summary, POSITIVE) || has_twins(summary) ||
-           (exact && lk_exact_describe(exact).keys) ||
-           (cuckoo && lk_cuckoo_describe(cuckoo).entries);
+    bool holds = lk__summary_total(summary, POSITIVE) || has_twins(summary) ||
+                 (summary->listing && lk__summary_table(summary, POSITIVE)->keys);
+    /* Only an empty filter never errs. */
+    for (unsigned left = summary->filters; left && !holds;) {
+        unsigned i = next_part(&left);
+        holds = lk__parts[i]->ask.fp_rate(summary->states[POSITIVE][i]) > 0;
+    }
+    return holds;
 }
 
 /* It works on a copy: whether the scale can come down shows only once the counts are out. */

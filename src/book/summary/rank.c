@@ -3,11 +3,6 @@
 
 #include "core/keys/list.h"
 #include "core/memory.h"
-#include "sketch/exact/state.h"
-
-static bool keeps_keys(const lk_summary *summary) {
-    return summary->parts & (LK_TOP | LK_EXACT);
-}
 
 typedef struct {
     const lk_summary *summary;
@@ -38,13 +33,14 @@ static bool table_says_all(const lk_summary *summary) {
 static lk_status list_counts(const lk_summary *summary, const ranked *items, size_t count,
                              size_t limit, lk_ranking *out) {
     enum { LOOK_AHEAD = 16 };
+    bool has_likely = lk__summary_gives_likely(summary);
     size_t rows = min_u64(count, limit), text = 0;
     for (size_t i = 0; i < rows; i++) text += items[i].entry->size;
     if (lk__ranking_new(out, summary->options.allocator, rows, text)) return LK_ENOMEM;
     for (size_t i = 0; i < count; i++) {
         if (i + LOOK_AHEAD < count) __builtin_prefetch(items[i + LOOK_AHEAD].entry);
         lk_amount figure = {items[i].entry->count, (uint8_t)summary->scale, false};
-        lk_answer answer = {figure, figure, figure, summary->parts & LK_CMS};
+        lk_answer answer = {figure, figure, figure, has_likely};
         if (i < rows)
             lk__ranking_append(out, record_key(items[i].entry), answer);
         else
@@ -68,7 +64,7 @@ static lk_status rank_table(const lk_summary *summary, size_t limit, lk_ranking 
 
 lk_status lk_summary_top(const lk_summary *summary, size_t limit, bool drop_doubtful,
                          lk_ranking *out) {
-    if (!keeps_keys(summary)) return LK_EMISSING;
+    if (!summary->listing) return LK_EMISSING;
     if (table_says_all(summary)) return rank_table(summary, limit, out);
     top_search search = {summary, drop_doubtful, start_ranking(limit, summary->options.allocator)};
     estimate others;
@@ -144,7 +140,7 @@ static void turn_round(lk_ranking *falls) {
 /* With `only` NULL, it looks at every key that either side keeps. */
 static lk_status diff(const lk_summary *before, const lk_summary *after, const lk_keys *only,
                       size_t limit, lk_ranking *rose, lk_ranking *fell) {
-    if (!keeps_keys(before) || !keeps_keys(after)) return LK_EMISSING;
+    if (!before->listing || !after->listing) return LK_EMISSING;
     ranker empty = start_ranking(limit, after->options.allocator);
     diff_search search = {before, after, (unsigned)max_u64(before->scale, after->scale), empty,
                           empty};

@@ -4,31 +4,17 @@
 #include "core/memory.h"
 #include "core/status.h"
 #include "sketch/exact/state.h"
-#include "sketch/top/state.h"
 
-const part_ops *const lk__parts[PART_COUNT] = {&lk__cms_ops,   &lk__hll_ops,    &lk__top_ops,
-                                               &lk__bloom_ops, &lk__cuckoo_ops, &lk__exact_ops};
-
-const char *lk_part_name(lk_part part) {
-    for (unsigned i = 0; i < PART_COUNT; i++)
-        if (lk__parts[i]->part == part) return lk__parts[i]->name;
-    return "";
-}
-
-lk_part lk_part_named(const char *name, size_t size) {
-    for (unsigned i = 0; i < PART_COUNT; i++)
-        if (strlen(lk__parts[i]->name) == size && memcmp(lk__parts[i]->name, name, size) == 0)
-            return lk__parts[i]->part;
-    return 0;
-}
-
-lk_config lk_default_config(void) {
-    lk_config config = {.parts = LK_DEFAULT_PARTS,
-                        .precision = LK_HLL_DEFAULT_PRECISION,
-                        .top = {.keep = LK_DEFAULT_KEEP},
-                        .fp_rate = LK_DEFAULT_FP_RATE};
-    lk_cms_shape_for(&config.cms, LK_DEFAULT_EPSILON, LK_DEFAULT_DELTA);
-    return config;
+void lk__summary_set_parts(lk_summary *summary, unsigned parts) {
+    summary->parts = parts;
+    summary->summing = summary->listing = summary->filters = summary->fed_first = 0;
+    while (parts) {
+        const part_ops *ops = lk__parts[next_part(&parts)];
+        if (ops->traits & LK_SUMS) summary->summing |= ops->part;
+        if (ops->traits & LK_LISTS) summary->listing |= ops->part;
+        if (ops->ask.fp_rate) summary->filters |= ops->part;
+        if (ops->stops_short) summary->fed_first |= ops->part;
+    }
 }
 
 size_t lk_summary_memory_for(const lk_config *config) {
@@ -63,11 +49,11 @@ lk_status lk_summary_new(lk_summary **out, const lk_config *config, const lk_opt
                          lk_error *why) {
     lk_config chosen = config ? *config : lk_default_config();
     if (!is_set_of_parts(chosen.parts))
-        return refuse(why, LK_ERANGE,
-                      "a summary needs one or more of cms, hll, top, bloom, cuckoo and exact");
+        return refuse(why, LK_ERANGE, "a summary needs one or more of %s",
+                      lk_name_parts(LK_ALL_PARTS, ", ").text);
     lk_summary *summary = lk__summary_allocate(options);
     if (!summary) return explained(why, LK_ENOMEM);
-    summary->parts = chosen.parts;
+    lk__summary_set_parts(summary, chosen.parts);
     lk_status status = LK_OK;
     for (unsigned left = chosen.parts; left && !status;) {
         unsigned i = next_part(&left);
@@ -81,7 +67,7 @@ lk_status lk_summary_new_watching(lk_summary **out, lk_keys keys, const lk_optio
     lk_summary *summary;
     lk_status status = lk_summary_new(&summary, &(lk_config){.parts = LK_EXACT}, options, NULL);
     if (status) return status;
-    lk_exact *exact = summary->states[POSITIVE][PART_EXACT];
+    lk_exact *exact = summary->states[POSITIVE][lister_of(summary)];
     status = lk_exact_add_many(exact, keys, NULL, NULL);
     lk__exact_freeze(exact);
     summary->watching = true;
@@ -96,13 +82,13 @@ lk_status lk_summary_copy(lk_summary **out, const lk_summary *summary) {
     copy->provenance = empty_provenance(copy->options.allocator);
     lk_status status = lk__provenance_copy(&copy->provenance, &summary->provenance);
     for (unsigned sign = 0; sign < SIGNS; sign++)
-        for (unsigned i = 0; i < PART_COUNT && !status; i++)
+        for (unsigned i = 0; i < LK_PART_COUNT && !status; i++)
             if (summary->states[sign][i])
                 status = lk__parts[i]->copy(&copy->states[sign][i], summary->states[sign][i]);
     return lk__summary_deliver(out, copy, status);
 }
 
-static void drop_parts(void *states[PART_COUNT], unsigned parts) {
+static void drop_parts(void *states[LK_PART_COUNT], unsigned parts) {
     while (parts) {
         unsigned i = next_part(&parts);
         if (states[i]) lk__parts[i]->destroy(states[i]);
@@ -111,7 +97,7 @@ static void drop_parts(void *states[PART_COUNT], unsigned parts) {
 }
 
 void lk__summary_drop_twins(lk_summary *summary) {
-    drop_parts(summary->states[NEGATIVE], SUMMING_PARTS);
+    drop_parts(summary->states[NEGATIVE], summary->summing);
 }
 
 void lk_summary_free(lk_summary *summary) {
@@ -141,7 +127,7 @@ lk_status lk__summary_new_twin(void **out, const lk_summary *summary, unsigned i
 }
 
 uint64_t lk__summary_total(const lk_summary *summary, unsigned sign) {
-    unsigned summing = summary->parts & SUMMING_PARTS;
+    unsigned summing = summary->summing;
     if (!summing) return 0;
     unsigned i = next_part(&summing);
     return summary->states[sign][i] ? lk__parts[i]->total(summary->states[sign][i]) : 0;
@@ -152,33 +138,54 @@ lk_status lk_summary_keep_only(lk_summary *summary, unsigned parts) {
     if (parts & ~summary->parts) return LK_EMISSING;
     for (unsigned sign = 0; sign < SIGNS; sign++)
         drop_parts(summary->states[sign], summary->parts & ~parts);
-    summary->parts = parts;
-    if (!(parts & SUMMING_PARTS)) {
+    lk__summary_set_parts(summary, parts);
+    if (!summary->summing) {
         summary->scale = 0;
         memset(summary->decimals, 0, sizeof summary->decimals);
     }
     return LK_OK;
 }
 
+/* The part whose room can change, or LK_PART_COUNT. */
+static unsigned reshaping_part(const lk_summary *summary) {
+    for (unsigned left = summary->listing; left;) {
+        unsigned i = next_part(&left);
+        if (lk__parts[i]->reshape) return i;
+    }
+    return LK_PART_COUNT;
+}
+
 lk_status lk_summary_reshape_top(lk_summary *summary, lk_top_shape shape) {
-    if (!(summary->parts & LK_TOP)) return LK_EMISSING;
-    lk_top *reshaped[SIGNS] = {NULL, NULL};
+    unsigned i = reshaping_part(summary);
+    if (i == LK_PART_COUNT) return LK_EMISSING;
+    void *reshaped[SIGNS] = {NULL, NULL};
     lk_status status = LK_OK;
     for (unsigned sign = 0; sign < SIGNS && !status; sign++)
-        if (summary->states[sign][PART_TOP])
-            status = lk__top_reshape(&reshaped[sign], summary->states[sign][PART_TOP], shape);
+        if (summary->states[sign][i])
+            status = lk__parts[i]->reshape(&reshaped[sign], summary->states[sign][i], shape);
     for (unsigned sign = 0; sign < SIGNS; sign++) {
-        lk_top_free(status ? reshaped[sign] : summary->states[sign][PART_TOP]);
-        if (!status) summary->states[sign][PART_TOP] = reshaped[sign];
+        lk__parts[i]->destroy(status ? reshaped[sign] : summary->states[sign][i]);
+        if (!status) summary->states[sign][i] = reshaped[sign];
     }
     return status;
 }
 
 bool lk_summary_top_stays_exact(const lk_summary *summary, size_t keys, size_t bytes) {
-    const lk_top *top = summary->states[POSITIVE][PART_TOP];
-    const lk_top *twin = summary->states[NEGATIVE][PART_TOP];
-    return top && lk_top_stays_exact(top, keys, bytes) &&
-           (!twin || lk_top_stays_exact(twin, keys, bytes));
+    unsigned i = reshaping_part(summary);
+    bool stays = i < LK_PART_COUNT;
+    for (unsigned sign = 0; stays && sign < SIGNS && summary->states[sign][i]; sign++)
+        stays = lk__parts[i]->stays_exact(summary->states[sign][i], keys, bytes);
+    return stays;
+}
+
+bool lk__summary_saves_all(const lk_summary *summary) {
+    unsigned i = reshaping_part(summary);
+    for (unsigned sign = 0; i < LK_PART_COUNT && sign < SIGNS && summary->states[sign][i]; sign++) {
+        lk_config config;
+        lk__parts[i]->configure(summary->states[sign][i], &config);
+        if (lk__parts[i]->ask.table(summary->states[sign][i])->keys > config.top.keep) return false;
+    }
+    return true;
 }
 
 lk_summary_info lk_summary_describe(const lk_summary *summary) {
@@ -187,7 +194,7 @@ lk_summary_info lk_summary_describe(const lk_summary *summary) {
     fixed total = fixed_add(positive, -negative);
     return (lk_summary_info){.config = lk__summary_config(summary),
                              .seed = summary->options.seed,
-                             .has_total = summary->parts & SUMMING_PARTS,
+                             .has_total = summary->summing,
                              .total = total < 0 ? lk__amount_below(total, summary->scale)
                                                 : lk__amount_above(total, summary->scale),
                              .scale = summary->scale,
@@ -195,36 +202,50 @@ lk_summary_info lk_summary_describe(const lk_summary *summary) {
                              .assumes_removals = summary->assumes_removals};
 }
 
+static const void *part_of(const lk_summary *summary, lk_part part) {
+    return summary->states[POSITIVE][__builtin_ctz(part)];
+}
+
+lk_status lk_summary_describe_part(const lk_summary *summary, lk_part part, lk_description *out) {
+    if (!is_one_part(part & summary->parts) || !is_one_part(part)) return LK_EMISSING;
+    const part_ops *ops = lk__parts[__builtin_ctz(part)];
+    lk_config config = lk__summary_config(summary);
+    *out = lk_config_describe(&config, part);
+    out->memory = ops->memory(part_of(summary, part));
+    ops->describe(part_of(summary, part), summary->scale, out);
+    return LK_OK;
+}
+
 size_t lk_summary_memory(const lk_summary *summary) {
     size_t bytes = sizeof *summary + lk__provenance_memory(&summary->provenance);
     for (unsigned sign = 0; sign < SIGNS; sign++)
-        for (unsigned i = 0; i < PART_COUNT; i++)
+        for (unsigned i = 0; i < LK_PART_COUNT; i++)
             if (summary->states[sign][i]) bytes += lk__parts[i]->memory(summary->states[sign][i]);
     return bytes;
 }
 
 const lk_cms *lk_summary_cms(const lk_summary *summary) {
-    return summary->states[POSITIVE][PART_CMS];
+    return part_of(summary, LK_CMS);
 }
 
 const lk_hll *lk_summary_hll(const lk_summary *summary) {
-    return summary->states[POSITIVE][PART_HLL];
+    return part_of(summary, LK_HLL);
 }
 
 const lk_top *lk_summary_top_keys(const lk_summary *summary) {
-    return summary->states[POSITIVE][PART_TOP];
+    return part_of(summary, LK_TOP);
 }
 
 const lk_bloom *lk_summary_bloom(const lk_summary *summary) {
-    return summary->states[POSITIVE][PART_BLOOM];
+    return part_of(summary, LK_BLOOM);
 }
 
 const lk_cuckoo *lk_summary_cuckoo(const lk_summary *summary) {
-    return summary->states[POSITIVE][PART_CUCKOO];
+    return part_of(summary, LK_CUCKOO);
 }
 
 const lk_exact *lk_summary_exact(const lk_summary *summary) {
-    return summary->states[POSITIVE][PART_EXACT];
+    return part_of(summary, LK_EXACT);
 }
 
 const lk_provenance *lk_summary_provenance(const lk_summary *summary) {

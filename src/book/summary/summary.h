@@ -5,21 +5,19 @@
 #ifndef LAKAR_BOOK_SUMMARY_SUMMARY_H
 #define LAKAR_BOOK_SUMMARY_SUMMARY_H
 
+#include <lakar/summary.h>
+
 #include "book/ledger/provenance.h"
 #include "core/keys/ranker.h"
 #include "core/keys/table.h"
 #include "sketch/structure.h"
 
-/* Part i is the lk_part 1 << i. */
-enum { PART_CMS, PART_HLL, PART_TOP, PART_BLOOM, PART_CUCKOO, PART_EXACT, PART_COUNT };
-enum { SUMMING_PARTS = LK_CMS | LK_TOP | LK_EXACT, FILTER_PARTS = LK_BLOOM | LK_CUCKOO };
 enum { POSITIVE, NEGATIVE, SIGNS };
 
-extern const part_ops *const lk__parts[PART_COUNT];
-
 struct lk_summary {
-    void *states[SIGNS][PART_COUNT]; /* NULL where absent */
+    void *states[SIGNS][LK_PART_COUNT]; /* NULL where absent */
     unsigned parts;
+    unsigned summing, listing, filters, fed_first; /* of those, by what they do */
     unsigned scale; /* the most places that `decimals` counts any weight for */
     /* How many weights needed just i + 1 places, so that a subtraction can lower the scale. */
     uint64_t decimals[LK_MAX_SCALE];
@@ -29,20 +27,16 @@ struct lk_summary {
     lk_provenance provenance;
 };
 
-/* Takes the lowest part out of a set of them and gives its index: `while (set) next_part(&set)`. */
-static inline unsigned next_part(unsigned *set) {
-    unsigned index = (unsigned)__builtin_ctz(*set);
-    *set &= *set - 1;
-    return index;
-}
-
-static inline bool is_set_of_parts(unsigned parts) {
-    return parts && !(parts & ~(unsigned)LK_ALL_PARTS);
-}
+void lk__summary_set_parts(lk_summary *summary, unsigned parts);
 
 static inline bool has_twins(const lk_summary *summary) {
-    void *const *twins = summary->states[NEGATIVE];
-    return twins[PART_CMS] || twins[PART_TOP] || twins[PART_EXACT];
+    return summary->summing && summary->states[NEGATIVE][__builtin_ctz(summary->summing)];
+}
+
+/* The index of the part that lists keys best; there must be one. */
+static inline unsigned lister_of(const lk_summary *summary) {
+    unsigned listing = summary->listing;
+    return last_part(&listing);
 }
 
 /* One with no parts yet, or NULL. */
@@ -61,7 +55,7 @@ uint64_t lk__summary_total(const lk_summary *summary, unsigned sign);
 lk_status lk__summary_new_twin(void **out, const lk_summary *summary, unsigned index);
 void lk__summary_drop_twins(lk_summary *summary);
 
-/* A merge of the parts alone, without provenance, in two steps. Prepare does all that can fail and
+/* A merge in two steps. Prepare does all that can fail and
  * leaves nothing behind if it does. After it, either commit, which cannot fail, or abandon; both
  * summaries must stay as they are until then. */
 typedef struct {
@@ -73,13 +67,17 @@ typedef struct {
 typedef struct {
     lk_summary *into;
     const lk_summary *from;
-    part_merge steps[SIGNS][PART_COUNT];
+    part_merge steps[SIGNS][LK_PART_COUNT];
+    ledger_merge ledger;
 } summary_merge;
 
 lk_status lk__summary_prepare_merge(summary_merge *merge, lk_summary *into, const lk_summary *from,
-                                    lk_error *why);
+                                    unsigned flags, lk_error *why);
 void lk__summary_commit_merge(summary_merge *merge);
 void lk__summary_abandon_merge(summary_merge *merge);
+
+/* Whether answers have a likely lower bound. */
+bool lk__summary_gives_likely(const lk_summary *summary);
 
 /* lk_summary_count_many() before rounding, for at most BATCH_MAX keys. Needs a part that sums. */
 void lk__summary_estimate(const lk_summary *summary, lk_keys keys, estimate *out);
@@ -101,6 +99,9 @@ const key_table *lk__summary_table(const lk_summary *summary, unsigned sign);
 
 /* False if every key is kept. Otherwise `out` bounds all the others. */
 bool lk__summary_unkept(const lk_summary *summary, estimate *out);
+
+/* Whether a file would hold every key that it lists. */
+bool lk__summary_saves_all(const lk_summary *summary);
 
 /* The body of a summary: all but its seed and provenance. Decode takes the seed from `options`,
  * whose allocator is set, and gives LK_ECORRUPT, LK_ELIMIT or LK_ENOMEM. */

@@ -37,23 +37,18 @@ static bool has_body(const time_bucket *bucket) {
     return bucket->summary || bucket->packed.size;
 }
 
-static bool same_shape(lk_top_shape a, lk_top_shape b) {
-    return a.keep == b.keep && a.capacity == b.capacity && a.key_bytes == b.key_bytes;
-}
-
 static bool is_in_line(const lk_timeline *timeline, const lk_summary *summary) {
     lk_config own = lk__summary_config(summary);
-    return own.parts == timeline->config.parts && own.precision == timeline->config.precision &&
-           same_shape(own.top, timeline->config.top);
+    return lk__same_config(&own, &timeline->config);
 }
 
 static lk_status bring_into_line(const lk_timeline *timeline, lk_summary *summary) {
-    const lk_config *wanted = &timeline->config;
-    lk_config own = lk__summary_config(summary);
-    lk_status status = lk_summary_keep_only(summary, wanted->parts);
-    if (!status && (wanted->parts & LK_TOP) && !same_shape(own.top, wanted->top))
-        status = lk_summary_reshape_top(summary, wanted->top);
-    if (!status && (wanted->parts & LK_HLL) && own.precision != wanted->precision)
+    lk_status status = lk_summary_keep_only(summary, timeline->config.parts);
+    if (status || is_in_line(timeline, summary)) return status;
+    if (summary->parts & lk_parts_with(LK_RESHAPES))
+        status = lk_summary_reshape_top(summary, timeline->config.top);
+    /* What still differs is a size that a merge lowers. */
+    if (!status && !is_in_line(timeline, summary))
         status = lk_summary_merge(summary, timeline->empty, 0, NULL);
     return status;
 }
@@ -139,9 +134,8 @@ static bool backlog_has_room(const time_bucket *bucket, size_t size) {
 lk_status lk__bucket_add(const lk_timeline *timeline, time_bucket *bucket, lk_keys keys,
                          const lk_weights *weights, size_t *added) {
     *added = 0;
-    /* These two may refuse a key, and the caller must hear of that at once. */
-    bool direct = (timeline->config.parts & (LK_CUCKOO | LK_EXACT)) ||
-                  (bucket->summary && keys.count >= DIRECT_RUN);
+    /* If a key is refused, the caller must hear of that at once. */
+    bool direct = timeline->may_refuse || (bucket->summary && keys.count >= DIRECT_RUN);
     size_t size = direct ? 0 : lk__backlog_size(keys, weights);
     if (!direct && backlog_has_room(bucket, size)) {
         if (!lk__backlog_append(&bucket->backlog, keys, weights, size)) return LK_ENOMEM;
@@ -157,10 +151,10 @@ bool lk__bucket_is_sparse(const time_bucket *bucket) {
     const lk_summary *summary = bucket->summary;
     size_t few = lk_summary_memory(summary) / SPARSE_BYTES_PER_KEY;
     lk_interval distinct;
-    if (summary->parts & LK_TOP) {
-        lk_top_info top = lk_top_describe(lk_summary_top_keys(summary));
-        return top.exact && top.keys < few;
-    }
+    estimate others;
+    if (summary->listing)
+        return !lk__summary_unkept(summary, &others) &&
+               lk__summary_table(summary, POSITIVE)->keys < few;
     return lk_summary_distinct(summary, &distinct) || distinct.estimate < (double)few;
 }
 
@@ -168,20 +162,12 @@ static lk_status append(lk_buffer *to, const lk_buffer *more) {
     return lk__buffer_append(to, more->data, more->size) ? LK_OK : LK_ENOMEM;
 }
 
-static bool file_would_hold_all(const lk_summary *summary) {
-    for (unsigned sign = 0; sign < SIGNS; sign++) {
-        const lk_top *top = summary->states[sign][PART_TOP];
-        if (top && lk_top_describe(top).keys > lk_top_describe(top).shape.keep) return false;
-    }
-    return true;
-}
-
 lk_status lk__bucket_pack(const lk_timeline *timeline, time_bucket *bucket) {
     lk_status status = lk__bucket_open(timeline, bucket);
     /* An encoding leaves out the keys beyond `keep`, and here none may be lost. */
     lk_top_shape whole = timeline->config.top;
     whole.keep = whole.capacity;
-    bool as_in_a_file = !status && file_would_hold_all(bucket->summary);
+    bool as_in_a_file = !status && lk__summary_saves_all(bucket->summary);
     if (!status && !as_in_a_file) status = lk_summary_reshape_top(bucket->summary, whole);
     bucket->packed_for = as_in_a_file ? timeline->config_hash : 0;
 

@@ -48,14 +48,6 @@ lk_status lk__timeline_encode_part(const lk_timeline *timeline, lk_part part, by
     return part ? encode(timeline, part, out) : LK_EMISSING;
 }
 
-static bool same_config(const lk_config *a, const lk_config *b) {
-    return a->parts == b->parts && a->cms.width == b->cms.width && a->cms.depth == b->cms.depth &&
-           a->cms.counter_bits == b->cms.counter_bits && a->precision == b->precision &&
-           a->top.keep == b->top.keep && a->top.capacity == b->top.capacity &&
-           a->top.key_bytes == b->top.key_bytes && a->capacity == b->capacity &&
-           a->fp_rate == b->fp_rate;
-}
-
 /* The body is decoded only to check it and to find its end, so its memory is not charged. */
 static lk_status decode_bucket(lk_timeline *timeline, int64_t number, byte_reader *in) {
     const uint8_t *start = in->next;
@@ -64,7 +56,7 @@ static lk_status decode_bucket(lk_timeline *timeline, int64_t number, byte_reade
     lk_status status = lk__summary_decode(&body, in, &timeline->options);
     if (status) return status;
     lk_config config = lk__summary_config(body);
-    bool fits = same_config(&config, &timeline->config) && !body->assumes_removals;
+    bool fits = lk__same_config(&config, &timeline->config) && !body->assumes_removals;
     lk_summary_free(body);
     if (in->failed || !fits) return LK_ECORRUPT;
 

@@ -104,7 +104,7 @@ static lk_status estimate_keys(const decay *question, lk_keys keys, estimate **o
 lk_status lk_timeline_decayed_count_many(const lk_timeline *timeline, lk_span span,
                                          double half_life, lk_keys keys, lk_answer *out) {
     decay question;
-    lk_status status = begin(&question, timeline, span, half_life, SUMMING_PARTS);
+    lk_status status = begin(&question, timeline, span, half_life, timeline->empty->summing);
     if (status || !keys.count) return status;
     estimate *sums = NULL;
     status = estimate_keys(&question, keys, &sums);
@@ -185,7 +185,7 @@ lk_status lk_timeline_decayed_top(const lk_timeline *timeline, lk_span span, dou
                                   size_t limit, bool drop_doubtful, lk_ranking *out) {
     decay question;
     survey state = {.complete = true};
-    lk_status status = begin(&question, timeline, span, half_life, LK_TOP | LK_EXACT);
+    lk_status status = begin(&question, timeline, span, half_life, timeline->empty->listing);
     if (!status)
         status =
             lk_top_new(&state.excess, (lk_top_shape){.capacity = SURVEY_KEYS}, &timeline->options);

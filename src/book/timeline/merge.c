@@ -7,15 +7,10 @@
 
 #include <inttypes.h>
 
-typedef struct {
-    lk_timeline *draft;
-    lk_provenance gain;
-} timeline_merge;
-
 /* Merging the two empty summaries checks their parameters, and gives those of the result. */
 static lk_status begin(timeline_merge *merge, lk_timeline *into, const lk_timeline *from,
                        unsigned flags, lk_error *why) {
-    *merge = (timeline_merge){.gain = empty_provenance(into->options.allocator)};
+    *merge = (timeline_merge){.into = into};
     int64_t period = into->period > from->period ? into->period : from->period;
     if (period % into->period || period % from->period)
         return refuse(why, LK_EPERIOD,
@@ -26,16 +21,18 @@ static lk_status begin(timeline_merge *merge, lk_timeline *into, const lk_timeli
     lk_status status = explained(why, lk_summary_copy(&empty, into->empty));
     if (!status) status = lk_summary_merge(empty, from->empty, 0, why);
     if (!status)
-        status = lk__provenance_prepare_merge(&merge->gain, &into->provenance, &from->provenance,
-                                              into->config.parts, flags, why);
+        status = lk__provenance_prepare_merge(
+            &merge->ledger, &into->provenance, lk__timeline_held(into), &from->provenance,
+            lk__timeline_held(from), into->config.parts, flags, why);
     if (!status) return explained(why, lk__timeline_around(&merge->draft, period, empty));
     lk_summary_free(empty);
     return status;
 }
 
-static void end(timeline_merge *merge) {
-    lk__provenance_clear(&merge->gain);
+void lk__timeline_abandon_merge(timeline_merge *merge) {
+    lk__provenance_abandon_merge(&merge->ledger);
     lk_timeline_free(merge->draft);
+    merge->draft = NULL;
 }
 
 static int64_t number_in(const lk_timeline *draft, const lk_timeline *source,
@@ -90,7 +87,7 @@ static void take_parameters(lk_timeline *into, timeline_merge *merge) {
     into->period = merge->draft->period;
     lk__timeline_set_empty(into, merge->draft->empty);
     merge->draft->empty = NULL;
-    lk__provenance_merge(&into->provenance, &merge->gain);
+    lk__provenance_commit_merge(&merge->ledger);
 }
 
 /* Gives `into` the draft's buckets, and those of its own that the draft does not replace. */
@@ -106,19 +103,28 @@ static void take_buckets(lk_timeline *into, lk_timeline *draft) {
     draft->root = NULL;
 }
 
-lk_status lk_timeline_merge(lk_timeline *into, const lk_timeline *from, unsigned flags,
-                            lk_error *why) {
-    timeline_merge merge;
-    lk_status status = begin(&merge, into, from, flags, why);
-    lk_timeline *draft = merge.draft;
+lk_status lk__timeline_prepare_merge(timeline_merge *merge, lk_timeline *into,
+                                     const lk_timeline *from, unsigned flags, lk_error *why) {
+    lk_status status = begin(merge, into, from, flags, why);
+    lk_timeline *draft = merge->draft;
     if (!status)
         status = copy_buckets(draft, into, draft->period == into->period ? from : NULL, why);
     if (!status) status = copy_buckets(draft, from, NULL, why);
-    if (!status) {
-        take_buckets(into, draft);
-        take_parameters(into, &merge);
-    }
-    end(&merge);
+    if (status) lk__timeline_abandon_merge(merge);
+    return status;
+}
+
+void lk__timeline_commit_merge(timeline_merge *merge) {
+    take_buckets(merge->into, merge->draft);
+    take_parameters(merge->into, merge);
+    lk__timeline_abandon_merge(merge);
+}
+
+lk_status lk_timeline_merge(lk_timeline *into, const lk_timeline *from, unsigned flags,
+                            lk_error *why) {
+    timeline_merge merge;
+    lk_status status = lk__timeline_prepare_merge(&merge, into, from, flags, why);
+    if (!status) lk__timeline_commit_merge(&merge);
     return status;
 }
 
@@ -132,7 +138,7 @@ lk_status lk_timeline_absorb(lk_timeline *into, lk_timeline *from, unsigned flag
     }
     if (merge.draft) take_parameters(into, &merge);
     if (!status) status = move_buckets(into, from, why);
-    end(&merge);
+    lk__timeline_abandon_merge(&merge);
     lk_timeline_free(from);
     return status;
 }

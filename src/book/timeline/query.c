@@ -25,6 +25,12 @@ size_t lk__timeline_touched(const lk_timeline *timeline, lk_span span, size_t *f
     return lk__tree_rank(timeline->root, bucket_number(span.until - 1, timeline->period) + 1);
 }
 
+lk_span lk__timeline_held(const lk_timeline *timeline) {
+    size_t last = lk_timeline_bucket_count(timeline) - 1;
+    return (lk_span){lk_timeline_bucket_span(timeline, 0).since,
+                     lk_timeline_bucket_span(timeline, last).until};
+}
+
 lk_status lk_timeline_bucket(const lk_timeline *timeline, size_t index, lk_bucket *out) {
     if (index >= lk_timeline_bucket_count(timeline)) return LK_ERANGE;
     return lk__bucket_view(timeline, lk__tree_at(timeline->root, index), out);
@@ -53,5 +59,22 @@ lk_status lk_timeline_range(const lk_timeline *timeline, lk_span span, lk_summar
                            ? lk__bucket_build(timeline, lk__tree_at(timeline->root, first), out)
                            : sum_buckets(timeline, first, end, out);
     if (!status && answered) *answered = lk_span_widen(span, timeline->period);
+    return status;
+}
+
+/* Buckets come into line with whichever timeline reads them, so one with fewer parts will do. */
+lk_status lk__timeline_range_of(const lk_timeline *timeline, lk_span span, unsigned parts,
+                                lk_summary **out) {
+    if (parts == timeline->config.parts) return lk_timeline_range(timeline, span, out, NULL);
+    lk_config config = timeline->config;
+    config.parts = parts;
+    lk_timeline *narrow = NULL;
+    lk_status status =
+        lk_timeline_new(&narrow, timeline->period, &config, &timeline->options, NULL);
+    if (status) return status;
+    narrow->root = timeline->root;
+    status = lk_timeline_range(narrow, span, out, NULL);
+    narrow->root = NULL;
+    lk_timeline_free(narrow);
     return status;
 }

@@ -59,6 +59,7 @@ void lk__timeline_set_empty(lk_timeline *timeline, lk_summary *empty) {
     uint64_t fields[] = {config.parts, config.precision, config.top.keep, config.top.capacity,
                          config.top.key_bytes};
     timeline->config_hash = lk_hash(fields, sizeof fields, 0);
+    timeline->may_refuse = config.parts & lk_parts_with(LK_FILLS_UP);
 }
 
 lk_status lk__timeline_around(lk_timeline **out, int64_t period, lk_summary *empty) {
@@ -87,7 +88,9 @@ lk_status lk_timeline_new(lk_timeline **out, int64_t period, const lk_config *co
 }
 
 static void drop(lk_timeline *timeline, unsigned side, size_t count) {
-    if (count) memset((void *)timeline->recent, 0, sizeof timeline->recent);
+    if (!count) return;
+    memset((void *)timeline->recent, 0, sizeof timeline->recent);
+    timeline->provenance.is_narrowed = false;
     while (count--) lk__bucket_free(timeline, lk__tree_take_end(&timeline->root, side));
 }
 
@@ -112,7 +115,7 @@ void lk_timeline_trim(lk_timeline *timeline, lk_span span) {
 /* A bucket with many events but few keys outgrows its backlog, yet is nearly empty. Once it has
  * been open for a while it is packed; if there is no memory for that, it just stays open. */
 void lk__timeline_note_opened(lk_timeline *timeline, const time_bucket *bucket) {
-    if (!(timeline->config.parts & ~(unsigned)(LK_TOP | LK_EXACT))) return;
+    if (timeline->config.parts == timeline->empty->listing) return; /* lists start small */
     size_t ring = min_u64(WARM_BUCKETS, WARM_MEMORY / lk_summary_memory(timeline->empty) + 2);
     int64_t *slot = &timeline->warm[timeline->openings % ring];
     time_bucket *cold = timeline->openings++ < ring ? NULL : lk__tree_find(timeline->root, *slot);
@@ -151,6 +154,7 @@ static size_t run_length(const int64_t *times, size_t count, int64_t start, int6
 
 lk_status lk_timeline_add_many(lk_timeline *timeline, const int64_t *times, lk_keys keys,
                                const lk_weights *weights, size_t *added) {
+    if (weights && !weights->units) weights = NULL;
     lk_status status = weights && weights->scale > LK_MAX_SCALE ? LK_ERANGE : LK_OK;
     int64_t period = timeline->period;
     size_t done = 0;

@@ -32,6 +32,7 @@ struct lk_timeline {
     int64_t period;
     lk_config config;
     uint64_t config_hash; /* of the fields that can change */
+    bool may_refuse;      /* some part can fill up */
     lk_options options;
     lk_summary *empty; /* as a new bucket would be */
     lk_provenance provenance;
@@ -49,7 +50,7 @@ static inline lk_span span_of(const lk_timeline *timeline, const time_bucket *bu
     return (lk_span){bucket->number * timeline->period, (bucket->number + 1) * timeline->period};
 }
 
-/* time_tree.c */
+/* tree.c */
 size_t lk__tree_count(const time_bucket *root);
 time_bucket *lk__tree_at(time_bucket *root, size_t index);
 time_bucket *lk__tree_find(time_bucket *root, int64_t number);
@@ -57,13 +58,13 @@ size_t lk__tree_rank(const time_bucket *root, int64_t number); /* how many are e
 void lk__tree_insert(time_bucket **root, time_bucket *bucket);
 time_bucket *lk__tree_take_end(time_bucket **root, unsigned side); /* NULL if it is empty */
 
-/* time_backlog.c. False for LK_ENOMEM. */
+/* backlog.c. False for LK_ENOMEM. */
 size_t lk__backlog_size(lk_keys keys, const lk_weights *weights); /* at most */
 bool lk__backlog_append(lk_buffer *backlog, lk_keys keys, const lk_weights *weights, size_t size);
 /* `done` (optional) is how many of its bytes went in. */
 lk_status lk__backlog_replay(const lk_buffer *backlog, lk_summary *into, size_t *done);
 
-/* time_bucket.c. Whatever fails, a bucket's content stays as it was. */
+/* bucket.c. Whatever fails, a bucket's content stays as it was. */
 time_bucket *lk__bucket_new(const lk_timeline *timeline, int64_t number);
 void lk__bucket_free(const lk_timeline *timeline, time_bucket *bucket);
 lk_status lk__bucket_add(const lk_timeline *timeline, time_bucket *bucket, lk_keys keys,
@@ -88,6 +89,23 @@ void lk__timeline_set_empty(lk_timeline *timeline, lk_summary *empty);
 void lk__timeline_note_opened(lk_timeline *timeline, const time_bucket *bucket);
 /* The indexes of the buckets that `span` touches: from `*first` up to the result. */
 size_t lk__timeline_touched(const lk_timeline *timeline, lk_span span, size_t *first);
+
+/* From the first bucket to the last; empty if there is none. */
+lk_span lk__timeline_held(const lk_timeline *timeline);
+/* lk_timeline_range() in some of its parts. */
+lk_status lk__timeline_range_of(const lk_timeline *timeline, lk_span span, unsigned parts,
+                                lk_summary **out);
+
+/* merge.c. lk_timeline_merge() in two steps, as a summary's. */
+typedef struct {
+    lk_timeline *into, *draft;
+    ledger_merge ledger;
+} timeline_merge;
+
+lk_status lk__timeline_prepare_merge(timeline_merge *merge, lk_timeline *into,
+                                     const lk_timeline *from, unsigned flags, lk_error *why);
+void lk__timeline_commit_merge(timeline_merge *merge);
+void lk__timeline_abandon_merge(timeline_merge *merge);
 
 /* The body of a timeline (docs/format/timeline.md), as those of a summary in summary.h. */
 lk_status lk__timeline_encode(const lk_timeline *timeline, byte_writer *out);

@@ -53,7 +53,7 @@ typedef struct {
 
 enum { SPILLED = 0x8000, BUCKET_SIZE = sizeof(bucket_tags) + sizeof(bucket_refs) };
 
-typedef struct {
+typedef struct key_table {
     const lk_allocator *allocator;
     unsigned char *arena;
     size_t arena_size;
@@ -102,6 +102,11 @@ static inline const record *key_table_next(const key_table *table, size_t *curso
     const record *entry = (const record *)(table->arena + RECORD_ALIGN + *cursor);
     *cursor += record_span(entry->size);
     return entry;
+}
+
+/* False only for a key that an exact table watches and has not met. */
+static inline bool was_added(const record *entry) {
+    return entry->count || entry->weightless;
 }
 
 static inline size_t key_table_memory(const key_table *table) {

@@ -157,6 +157,8 @@ unsigned lk_bloom_bits(const lk_bloom *bloom, const void *key, size_t size,
     return count;
 }
 
+DEFINE_PART_HANDLE(bloom, allocator)
+
 static lk_status part_create(void **out, const lk_config *config, const lk_options *options,
                              lk_error *why) {
     lk_bloom *bloom;
@@ -166,37 +168,14 @@ static lk_status part_create(void **out, const lk_config *config, const lk_optio
     return status;
 }
 
-static lk_status part_copy(void **out, const void *state) {
-    lk_bloom *copy;
-    lk_status status = lk_bloom_copy(&copy, state);
-    if (!status) *out = copy;
-    return status;
-}
-
-static void part_destroy(void *state) {
-    lk_bloom_free(state);
-}
-
 static size_t part_memory_for(const lk_config *config) {
     return lk_bloom_memory_for(config->capacity, config->fp_rate);
-}
-
-static size_t part_memory(const void *state) {
-    return lk_bloom_memory(state);
 }
 
 static void part_configure(const void *state, lk_config *config) {
     const lk_bloom *bloom = state;
     config->capacity = bloom->shape.request.capacity;
     config->fp_rate = bloom->shape.request.fp_rate;
-}
-
-static uint64_t part_seed(const void *state) {
-    return ((const lk_bloom *)state)->seed;
-}
-
-static const lk_allocator *part_allocator(const void *state) {
-    return ((const lk_bloom *)state)->allocator;
 }
 
 static size_t part_add(void *state, const hashed_batch *batch) {
@@ -209,20 +188,46 @@ static lk_status part_prepare_merge(void *into, const void *from, void **staged,
     return check_match(into, from, why);
 }
 
+static void part_may_contain(const void *state, lk_keys keys, bool *out) {
+    lk_bloom_may_contain_many(state, keys, out);
+}
+
+static double part_fp_rate(const void *state) {
+    return lk_bloom_describe(state).current_fp_rate;
+}
+
+static void describe(const void *state, unsigned scale, lk_description *out) {
+    (void)scale;
+    lk_bloom_info info = lk_bloom_describe(state);
+    out->error = SHARE_FACT("false positives", info.current_fp_rate);
+    add_fact(out, SHARE_FACT("current_fp_rate", info.current_fp_rate));
+    add_fact(out, FLAG_FACT("over_capacity", out->is_overfull = info.over_capacity));
+    add_fact(out, FLAG_FACT("intersected", info.intersected));
+    add_fact(out, COUNT_FACT("bits", info.bits));
+    add_fact(out, COUNT_FACT("blocks_per_key", info.blocks_per_key));
+    add_fact(out, SHARE_FACT("fill", out->fill = (double)info.bits_set / (double)info.bits));
+    if (info.over_capacity)
+        out->warning =
+            "The Bloom filter is past its capacity of {capacity key}: its false-positive rate is "
+            "{current_fp_rate}, where {fp_rate} was asked for. Save with a larger {=capacity}.";
+}
+
 const part_ops lk__bloom_ops = {
     .part = LK_BLOOM,
     .name = "bloom",
+    .title = "Bloom filter",
+    .size = "{capacity key} at {fp_rate}",
+    .traits = LK_RECOGNISES | LK_IDEMPOTENT | LK_OVERFILLS,
+    .parameters = lk__filter_parameters,
+    PART_HANDLE,
     .create = part_create,
-    .copy = part_copy,
-    .destroy = part_destroy,
     .memory_for = part_memory_for,
-    .memory = part_memory,
     .configure = part_configure,
-    .seed = part_seed,
-    .allocator = part_allocator,
     .add = part_add,
     .prepare_merge = part_prepare_merge,
     .merge = unite,
+    .ask = {.may_contain = part_may_contain, .fp_rate = part_fp_rate},
+    .describe = describe,
     .encode = lk__bloom_encode,
     .decode = lk__bloom_decode,
 };

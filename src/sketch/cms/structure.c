@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 
+DEFINE_PART_HANDLE(cms, allocator)
+
 static lk_status cms_create(void **out, const lk_config *config, const lk_options *options,
                             lk_error *why) {
     lk_cms *cms;
@@ -19,35 +21,12 @@ static lk_status cms_create(void **out, const lk_config *config, const lk_option
     return explained(why, status);
 }
 
-static lk_status cms_copy(void **out, const void *state) {
-    lk_cms *copy;
-    lk_status status = lk_cms_copy(&copy, state);
-    if (!status) *out = copy;
-    return status;
-}
-
-static void cms_destroy(void *state) {
-    lk_cms_free(state);
-}
-
 static size_t cms_memory_for(const lk_config *config) {
     return lk_cms_memory_for(config->cms);
 }
 
-static size_t cms_memory(const void *state) {
-    return lk_cms_memory(state);
-}
-
 static void cms_configure(const void *state, lk_config *config) {
     config->cms = cms_shape(state);
-}
-
-static uint64_t cms_seed(const void *state) {
-    return ((const lk_cms *)state)->seed;
-}
-
-static const lk_allocator *cms_allocator(const void *state) {
-    return ((const lk_cms *)state)->allocator;
 }
 
 static uint64_t cms_total(const void *state) {
@@ -81,18 +60,61 @@ static void cms_scale(void *state, uint64_t factor) {
     lk__cms_scale(state, factor);
 }
 
+static bool is_saturated(const void *state) {
+    return lk_cms_describe(state).saturated;
+}
+
+static void upper_bounds(const lk_cms *cms, lk_keys keys, lk_cms_range *out) {
+    uint64_t uppers[BATCH_MAX];
+    lk_cms_estimate_many(cms, keys, uppers);
+    for (size_t i = 0; i < keys.count; i++) out[i] = (lk_cms_range){.upper = uppers[i]};
+}
+
+static void count(const void *state, lk_keys keys, bool likely, count_bounds *known) {
+    lk_cms_range ranges[BATCH_MAX];
+    (likely ? lk_cms_bounds_many : upper_bounds)(state, keys, ranges);
+    for (size_t i = 0; i < keys.count; i++) {
+        count_bounds *key = &known[i];
+        /* The parts of a forged file may contradict each other; bounds still come in order. */
+        key->upper = max_u64(key->lower, min_u64(key->upper, ranges[i].upper));
+        key->likely_lower = max_u64(key->lower, min_u64(ranges[i].likely_lower, key->upper));
+    }
+}
+
+static void describe(const void *state, unsigned scale, lk_description *out) {
+    lk_cms_info info = lk_cms_describe(state);
+    add_fact(out, SHARE_FACT("epsilon", info.epsilon));
+    add_fact(out, SHARE_FACT("delta", info.delta));
+    add_fact(out, AMOUNT_FACT("error_bound", info.error_bound, scale));
+    add_fact(out, AMOUNT_FACT("likely_error", lk_cms_noise(state), scale));
+    add_fact(out, SHARE_FACT("fill", out->fill = info.fill));
+    add_fact(out, COUNT_FACT("saturated", info.saturated));
+    out->error = AMOUNT_FACT("overcount, for all but {delta}", info.error_bound, scale);
+    if (!info.saturated) return;
+#define SATURATED                                                                                  \
+    "Count-Min has {saturated saturated counter}, so some counts are only loosely bounded. "
+    out->warning = info.shape.counter_bits < 64 ? SATURATED "Save with {=counter_bits} 64."
+                                                : SATURATED "Sum a field with a larger unit.";
+}
+
+static const parameter PARAMETERS[] = {
+    PARAMETER("width", cms.width, LK_FACT_COUNT, FIXED),
+    PARAMETER("depth", cms.depth, LK_FACT_COUNT, FIXED),
+    PARAMETER("counter_bits", cms.counter_bits, LK_FACT_COUNT, FIXED),
+    {0},
+};
+
 const part_ops lk__cms_ops = {
     .part = LK_CMS,
     .name = "cms",
-    .sums = true,
+    .title = "Count-Min",
+    .size = "{depth row} of {width counter}",
+    .traits = LK_SUMS | LK_FORGETS,
+    .parameters = PARAMETERS,
+    PART_HANDLE,
     .create = cms_create,
-    .copy = cms_copy,
-    .destroy = cms_destroy,
     .memory_for = cms_memory_for,
-    .memory = cms_memory,
     .configure = cms_configure,
-    .seed = cms_seed,
-    .allocator = cms_allocator,
     .total = cms_total,
     .add = cms_add,
     .prepare_merge = cms_prepare_merge,
@@ -101,6 +123,9 @@ const part_ops lk__cms_ops = {
     .subtract = cms_subtract,
     .scale = cms_scale,
     .unscale = lk__cms_unscale,
+    .is_saturated = is_saturated,
+    .ask = {.count = count, .gives_likely_lower = true},
+    .describe = describe,
     .encode = lk__cms_encode,
     .decode = lk__cms_decode,
 };

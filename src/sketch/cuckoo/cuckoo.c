@@ -236,6 +236,8 @@ lk_cuckoo_position lk_cuckoo_buckets(const lk_cuckoo *cuckoo, const void *key, s
     return position_of_hash(cuckoo->table, lk_hash(key, size, cuckoo->seed));
 }
 
+DEFINE_PART_HANDLE(cuckoo, allocator)
+
 static lk_status part_create(void **out, const lk_config *config, const lk_options *options,
                              lk_error *why) {
     lk_cuckoo *cuckoo;
@@ -245,23 +247,8 @@ static lk_status part_create(void **out, const lk_config *config, const lk_optio
     return status;
 }
 
-static lk_status part_copy(void **out, const void *state) {
-    lk_cuckoo *copy;
-    lk_status status = lk_cuckoo_copy(&copy, state);
-    if (!status) *out = copy;
-    return status;
-}
-
-static void part_destroy(void *state) {
-    lk_cuckoo_free(state);
-}
-
 static size_t part_memory_for(const lk_config *config) {
     return lk_cuckoo_memory_for(config->capacity, config->fp_rate);
-}
-
-static size_t part_memory(const void *state) {
-    return lk_cuckoo_memory(state);
 }
 
 static void part_configure(const void *state, lk_config *config) {
@@ -270,32 +257,53 @@ static void part_configure(const void *state, lk_config *config) {
     config->fp_rate = cuckoo->shape.request.fp_rate;
 }
 
-static uint64_t part_seed(const void *state) {
-    return ((const lk_cuckoo *)state)->seed;
-}
-
-static const lk_allocator *part_allocator(const void *state) {
-    return ((const lk_cuckoo *)state)->allocator;
-}
-
 static size_t part_add(void *state, const hashed_batch *batch) {
     return PICK_KERNEL(cuckoo)->add_many(state, batch->keys);
+}
+
+static void part_may_contain(const void *state, lk_keys keys, bool *out) {
+    lk_cuckoo_may_contain_many(state, keys, out);
+}
+
+static double part_fp_rate(const void *state) {
+    return lk_cuckoo_describe(state).current_fp_rate;
+}
+
+static void describe(const void *state, unsigned scale, lk_description *out) {
+    (void)scale;
+    lk_cuckoo_info info = lk_cuckoo_describe(state);
+    out->error = SHARE_FACT("false positives", info.current_fp_rate);
+    add_fact(out, SHARE_FACT("current_fp_rate", info.current_fp_rate));
+    add_fact(out, COUNT_FACT("entries", info.entries));
+    add_fact(out, COUNT_FACT("saturated", info.saturated));
+    add_fact(out, COUNT_FACT("max_count", info.max_count));
+    add_fact(out, COUNT_FACT("fingerprint_bits", info.fingerprint_bits));
+    add_fact(out, SHARE_FACT("fill", out->fill = (double)info.entries / (double)info.slots));
+    if (info.entries >= info.capacity)
+        out->warning = "The cuckoo filter has reached its capacity of {capacity key}, and will "
+                       "soon refuse keys and merges. Save with a larger {=capacity}.";
+    else if (info.saturated)
+        out->warning = "The cuckoo filter has {saturated saturated key}, seen more than "
+                       "{max_count} times: such a key can no longer be removed.";
 }
 
 const part_ops lk__cuckoo_ops = {
     .part = LK_CUCKOO,
     .name = "cuckoo",
+    .title = "cuckoo filter",
+    .size = "{capacity key} at {fp_rate}",
+    .traits = LK_RECOGNISES | LK_FORGETS | LK_FILLS_UP,
+    .parameters = lk__filter_parameters,
+    PART_HANDLE,
     .create = part_create,
-    .copy = part_copy,
-    .destroy = part_destroy,
     .memory_for = part_memory_for,
-    .memory = part_memory,
     .configure = part_configure,
-    .seed = part_seed,
-    .allocator = part_allocator,
     .add = part_add,
     .prepare_merge = prepare_merge,
     .prepare_subtract = prepare_subtract,
+    .stops_short = true,
+    .ask = {.may_contain = part_may_contain, .fp_rate = part_fp_rate},
+    .describe = describe,
     .encode = lk__cuckoo_encode,
     .decode = lk__cuckoo_decode,
 };

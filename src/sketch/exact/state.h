@@ -31,8 +31,4 @@ void lk__exact_merge(void *into, const void *from);
 lk_status lk__exact_prepare_subtract(void *from, const void *part, void **staged, lk_error *why);
 void lk__exact_subtract(void *from, const void *part);
 
-static inline bool was_added(const record *entry) {
-    return entry->count || entry->weightless;
-}
-
 #endif

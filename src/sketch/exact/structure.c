@@ -5,6 +5,10 @@
 #include "core/status.h"
 #include "sketch/exact/state.h"
 
+#include <math.h>
+
+DEFINE_PART_HANDLE(exact, table.allocator)
+
 static lk_status create(void **out, const lk_config *config, const lk_options *options,
                         lk_error *why) {
     lk_exact *exact = NULL;
@@ -13,36 +17,13 @@ static lk_status create(void **out, const lk_config *config, const lk_options *o
     return explained(why, status);
 }
 
-static lk_status copy(void **out, const void *state) {
-    lk_exact *exact = NULL;
-    lk_status status = lk_exact_copy(&exact, state);
-    *out = exact;
-    return status;
-}
-
-static void destroy(void *state) {
-    lk_exact_free(state);
-}
-
 static size_t memory_for(const lk_config *config) {
     (void)config;
     return sizeof(lk_exact);
 }
 
-static size_t memory(const void *state) {
-    return lk_exact_memory(state);
-}
-
 static void configure(const void *state, lk_config *config) {
     config->exact_memory_limit = ((const lk_exact *)state)->memory_limit;
-}
-
-static uint64_t seed(const void *state) {
-    return ((const lk_exact *)state)->seed;
-}
-
-static const lk_allocator *allocator(const void *state) {
-    return ((const lk_exact *)state)->table.allocator;
 }
 
 static uint64_t total(const void *state) {
@@ -109,18 +90,56 @@ static lk_status decode(void **out, byte_reader *in, const lk_options *options) 
     return status;
 }
 
+static void count(const void *state, lk_keys keys, bool likely, count_bounds *known) {
+    (void)likely;
+    const lk_exact *exact = state;
+    uint64_t counts[BATCH_MAX];
+    bool watched[BATCH_MAX];
+    lk_exact_count_many(exact, keys, counts);
+    if (exact->frozen) lk__exact_knows_many(exact, keys, watched);
+    for (size_t i = 0; i < keys.count; i++)
+        if (!exact->frozen || watched[i])
+            known[i] = (count_bounds){counts[i], counts[i], counts[i]};
+}
+
+static const key_table *table_of(const void *state) {
+    return &((const lk_exact *)state)->table;
+}
+
+static bool next(const void *state, size_t *cursor, lk_entry *out) {
+    return lk_exact_next(state, cursor, out);
+}
+
+static void may_contain(const void *state, lk_keys keys, bool *out) {
+    const lk_exact *exact = state;
+    lk_exact_contains_many(exact, keys, out);
+    if (!exact->frozen) return;
+    bool watched[BATCH_MAX];
+    lk__exact_knows_many(exact, keys, watched);
+    for (size_t i = 0; i < keys.count; i++) out[i] |= !watched[i];
+}
+
+static void describe(const void *state, unsigned places, lk_description *out) {
+    (void)places;
+    add_fact(out, COUNT_FACT("keys", table_of(state)->keys));
+    out->fill = NAN;
+    out->error = COUNT_FACT("always exact", 0);
+}
+
+static const parameter PARAMETERS[] = {{0}};
+
 const part_ops lk__exact_ops = {
     .part = LK_EXACT,
     .name = "exact",
-    .sums = true,
+    .title = "exact table",
+    .size = "grows with the keys",
+    .traits =
+        LK_SUMS | LK_LISTS | LK_COUNTS_KEYS | LK_RECOGNISES | LK_FORGETS | LK_GROWS | LK_FILLS_UP,
+    .parameters = PARAMETERS,
+    PART_HANDLE,
     .create = create,
-    .copy = copy,
-    .destroy = destroy,
     .memory_for = memory_for,
-    .memory = memory,
     .configure = configure,
-    .seed = seed,
-    .allocator = allocator,
     .total = total,
     .prepare_add = lk__exact_prepare_add,
     .add = lk__exact_add,
@@ -131,6 +150,8 @@ const part_ops lk__exact_ops = {
     .prepare_scale = prepare_scale,
     .scale = scale,
     .unscale = unscale,
+    .ask = {.count = count, .table = table_of, .next = next, .may_contain = may_contain},
+    .describe = describe,
     .encode = encode,
     .decode = decode,
 };

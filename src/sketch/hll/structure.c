@@ -3,6 +3,10 @@
 #include "core/status.h"
 #include "sketch/hll/state.h"
 
+#include <math.h>
+
+DEFINE_PART_HANDLE(hll, allocator)
+
 static lk_status hll_create(void **out, const lk_config *config, const lk_options *options,
                             lk_error *why) {
     lk_hll *hll;
@@ -14,35 +18,12 @@ static lk_status hll_create(void **out, const lk_config *config, const lk_option
     return explained(why, status);
 }
 
-static lk_status hll_copy(void **out, const void *state) {
-    lk_hll *copy;
-    lk_status status = lk_hll_copy(&copy, state);
-    if (!status) *out = copy;
-    return status;
-}
-
-static void hll_destroy(void *state) {
-    lk_hll_free(state);
-}
-
 static size_t hll_memory_for(const lk_config *config) {
     return lk_hll_memory_for(config->precision);
 }
 
-static size_t hll_memory(const void *state) {
-    return lk_hll_memory(state);
-}
-
 static void hll_configure(const void *state, lk_config *config) {
     config->precision = ((const lk_hll *)state)->precision;
-}
-
-static uint64_t hll_seed(const void *state) {
-    return ((const lk_hll *)state)->seed;
-}
-
-static const lk_allocator *hll_allocator(const void *state) {
-    return ((const lk_hll *)state)->allocator;
 }
 
 static size_t hll_add(void *state, const hashed_batch *batch) {
@@ -64,20 +45,44 @@ static void hll_merge(void *into, const void *from) {
     lk__hll_absorb(into, from);
 }
 
+static lk_interval distinct(const void *state) {
+    return lk_hll_count(state);
+}
+
+static lk_status overlap(const void *a, const void *b, lk_overlap *out) {
+    return lk_hll_overlap(a, b, out);
+}
+
+static void describe(const void *state, unsigned scale, lk_description *out) {
+    (void)scale;
+    lk_hll_info info = lk_hll_describe(state);
+    double keys = round(lk_hll_count(state).estimate);
+    add_fact(out, COUNT_FACT("distinct", keys < 0x1p64 ? (uint64_t)keys : UINT64_MAX));
+    add_fact(out, FLAG_FACT("exact", info.exact));
+    add_fact(out, SHARE_FACT("standard_error", info.standard_error));
+    add_fact(out, SHARE_FACT("fill", out->fill = info.fill));
+    out->error = SHARE_FACT(info.exact ? "still exact" : "standard error", info.standard_error);
+}
+
+static const parameter PARAMETERS[] = {PARAMETER("precision", precision, LK_FACT_COUNT, FIXED),
+                                       {0}};
+
 const part_ops lk__hll_ops = {
     .part = LK_HLL,
     .name = "hll",
+    .title = "HyperLogLog",
+    .size = "2^{precision} registers",
+    .traits = LK_COUNTS_KEYS | LK_IDEMPOTENT,
+    .parameters = PARAMETERS,
+    PART_HANDLE,
     .create = hll_create,
-    .copy = hll_copy,
-    .destroy = hll_destroy,
     .memory_for = hll_memory_for,
-    .memory = hll_memory,
     .configure = hll_configure,
-    .seed = hll_seed,
-    .allocator = hll_allocator,
     .add = hll_add,
     .prepare_merge = hll_prepare_merge,
     .merge = hll_merge,
+    .ask = {.distinct = distinct, .overlap = overlap},
+    .describe = describe,
     .encode = lk__hll_encode,
     .decode = lk__hll_decode,
 };

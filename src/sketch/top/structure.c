@@ -5,6 +5,8 @@
 #include "core/status.h"
 #include "sketch/top/state.h"
 
+DEFINE_PART_HANDLE(top, table.allocator)
+
 static lk_status create(void **out, const lk_config *config, const lk_options *options,
                         lk_error *why) {
     lk_top *top = NULL;
@@ -14,35 +16,12 @@ static lk_status create(void **out, const lk_config *config, const lk_options *o
     return refuse(why, status, "top keys hold at most 134,217,728 keys, in under 32 GiB");
 }
 
-static lk_status copy(void **out, const void *state) {
-    lk_top *top = NULL;
-    lk_status status = lk_top_copy(&top, state);
-    *out = top;
-    return status;
-}
-
-static void destroy(void *state) {
-    lk_top_free(state);
-}
-
 static size_t memory_for(const lk_config *config) {
     return lk_top_memory_for(config->top);
 }
 
-static size_t memory(const void *state) {
-    return lk_top_memory(state);
-}
-
 static void configure(const void *state, lk_config *config) {
     config->top = ((const lk_top *)state)->shape;
-}
-
-static uint64_t seed(const void *state) {
-    return ((const lk_top *)state)->seed;
-}
-
-static const lk_allocator *allocator(const void *state) {
-    return ((const lk_top *)state)->table.allocator;
 }
 
 static uint64_t total(const void *state) {
@@ -111,24 +90,95 @@ static lk_status decode(void **out, byte_reader *in, const lk_options *options) 
     return status;
 }
 
+static lk_status reserve(void *state, size_t keys, size_t bytes) {
+    return lk_top_reserve(state, keys, bytes);
+}
+
+static lk_status reshape(void **out, const void *state, lk_top_shape shape) {
+    lk_top *top = NULL;
+    lk_status status = lk__top_reshape(&top, state, shape);
+    if (!status) *out = top;
+    return status;
+}
+
+static bool stays_exact(const void *state, size_t keys, size_t bytes) {
+    return lk_top_stays_exact(state, keys, bytes);
+}
+
+/* A merge must save as many keys as either side would have, and have the room to track them. */
+static bool must_widen(const void *state, const void *theirs, lk_top_shape *out) {
+    lk_top_shape a = ((const lk_top *)state)->shape, b = ((const lk_top *)theirs)->shape;
+    *out =
+        (lk_top_shape){b.keep, max_u64(a.capacity, b.capacity), max_u64(a.key_bytes, b.key_bytes)};
+    return b.keep > a.keep;
+}
+
+static void count(const void *state, lk_keys keys, bool likely, count_bounds *known) {
+    (void)likely;
+    lk_bounds bounds[BATCH_MAX];
+    lk_top_estimate_many(state, keys, bounds);
+    for (size_t i = 0; i < keys.count; i++)
+        known[i] = (count_bounds){bounds[i].lower, bounds[i].upper, bounds[i].lower};
+}
+
+static const key_table *table_of(const void *state) {
+    return &((const lk_top *)state)->table;
+}
+
+static bool next(const void *state, size_t *cursor, lk_entry *out) {
+    return lk__top_next(state, cursor, out);
+}
+
+static uint64_t ceiling_of(const void *state) {
+    return top_ceiling(state);
+}
+
+static void describe(const void *state, unsigned scale, lk_description *out) {
+    lk_top_info info = lk_top_describe(state);
+    add_fact(out, COUNT_FACT("keys", info.keys));
+    add_fact(out, FLAG_FACT("exact", info.exact));
+    add_fact(out, AMOUNT_FACT("ceiling", info.ceiling, scale));
+    out->fill = (double)info.keys / (double)info.shape.capacity;
+    out->error =
+        AMOUNT_FACT(info.exact ? "still exact" : "most for a key not kept", info.ceiling, scale);
+    lk_entry first = {0};
+    lk_top_list(state, &first, 1);
+    if (!info.exact && first.count.lower <= info.ceiling)
+        out->warning =
+            "Top keys alone cannot tell its heaviest from those that it had to drop. Use "
+            "{=exact}, or save with a larger {=keep}.";
+}
+
+static const parameter PARAMETERS[] = {
+    PARAMETER("keep", top.keep, LK_FACT_COUNT, ADJUSTABLE),
+    PARAMETER("room", top.capacity, LK_FACT_COUNT, FOLLOWS),
+    PARAMETER("key_bytes", top.key_bytes, LK_FACT_BYTES, FOLLOWS),
+    {0},
+};
+
 const part_ops lk__top_ops = {
     .part = LK_TOP,
     .name = "top",
-    .sums = true,
+    .title = "top keys",
+    .size = "room for {room key}",
+    .traits = LK_SUMS | LK_LISTS | LK_RESHAPES,
+    .parameters = PARAMETERS,
+    PART_HANDLE,
     .create = create,
-    .copy = copy,
-    .destroy = destroy,
     .memory_for = memory_for,
-    .memory = memory,
     .configure = configure,
-    .seed = seed,
-    .allocator = allocator,
     .total = total,
     .prepare_add = lk__top_prepare_add,
     .add = lk__top_add,
     .prepare_merge = lk__top_prepare_merge,
     .merge = lk__top_merge,
     .scale = lk__top_scale,
+    .reserve = reserve,
+    .reshape = reshape,
+    .stays_exact = stays_exact,
+    .must_widen = must_widen,
+    .ask = {.count = count, .table = table_of, .next = next, .ceiling = ceiling_of},
+    .describe = describe,
     .encode = encode,
     .decode = decode,
 };
