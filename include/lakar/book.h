@@ -39,6 +39,9 @@ lk_status lk_book_merge(lk_book *into, const lk_book *from, unsigned flags, lk_e
  * only fit to be freed. */
 lk_status lk_book_absorb(lk_book *into, lk_book *from, unsigned flags, lk_error *why);
 
+/* As lk_summary_subtract(), for every measure or none. LK_EPERIOD if any has time buckets. */
+lk_status lk_book_subtract(lk_book *from, const lk_book *part, unsigned flags, lk_error *why);
+
 /* The measure for a question: the one with just its subject or else, if only one can answer, that
  * one, provided it has whatever the question's subject names. Of several with one subject, it is
  * the one whose buckets suit best. LK_EMISSING if none can answer and LK_ESUBJECT if none fits; the

@@ -16,12 +16,17 @@ typedef enum {
     LK_ASK_OVERLAP
 } lk_question_kind;
 
+/* "top", "count" and so on; NULL for any other. */
+const char *lk_question_name(lk_question_kind kind);
+
+enum { LK_DEFAULT_ROWS = 10 };
+
 /* Set `kind` and what it needs, and zero the rest. */
 typedef struct {
     lk_question_kind kind;
     lk_subject subject; /* chooses among a book's measures */
 
-    size_t limit;  /* top and diff: rows for each period and direction; 0 for 10 */
+    size_t limit;  /* top and diff: rows for each period and direction; 0 for the default */
     bool doubtful; /* top: also list rows that are mostly error */
     lk_keys keys;  /* count and seen */
 
@@ -71,7 +76,7 @@ typedef struct {
     lk_span span;
 } lk_remark;
 
-/* Starts as zeros. Each question adds its rows and remarks. Release with lk_table_free(). */
+/* Starts as zeros. Each question adds its rows and remarks. */
 typedef struct {
     lk_table_row *rows; /* with their keys */
     size_t count;
@@ -82,15 +87,24 @@ typedef struct {
     lk_status (*receive)(void *context, const lk_table_row *row);
     void *context;
 
+    const lk_allocator *allocator; /* optional; otherwise that of the first measure asked */
+
     /* Private. */
     lk_buffer row_memory;
     struct lk_key_page *key_memory;
 } lk_table;
 
+/* Releases the rows. The remarks stay, and go on adding up if the table is used again. */
 void lk_table_free(lk_table *table);
 
 /* NULL if the table has no such remark. */
 const lk_remark *lk_table_remark(const lk_table *table, lk_remark_kind kind);
+
+/* LK_ESUBJECT if diff or overlap would set different things against each other. Filters may differ,
+ * since comparing two selections of one thing is a fair question, and so may weights for overlap.
+ */
+lk_status lk_measure_comparable(const lk_measure *a, const lk_measure *b, lk_question_kind kind,
+                                lk_error *why);
 
 /* LK_EMISSING if no part can answer; LK_EPERIOD if the buckets do not allow the question's times;
  * LK_ERANGE, LK_ESEED, LK_EFULL, LK_ENOMEM. After a failure the table may hold some rows. */

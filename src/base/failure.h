@@ -4,10 +4,13 @@
 
 #include <stdbool.h>
 
-/* The message names the file, line or option, and the way out. It may quote input as it is:
- * control bytes are escaped when it is printed. */
+/* The message names the file or line at fault. It may quote input as it is: control bytes are
+ * escaped when it is printed. Wrapping it in another leaves the other fields as they are. */
 typedef struct {
     char message[2048];
+    unsigned cause;    /* one of engine/cause.h, for which the front end words the way out; or 0 */
+    const char *field; /* the size or the piece of a subject at fault, or NULL */
+    unsigned parts;    /* the structures that would help */
 } failure;
 
 void failure_format(failure *why, const char *format, ...) __attribute__((format(printf, 2, 3)));

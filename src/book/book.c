@@ -123,6 +123,23 @@ lk_status lk_book_absorb(lk_book *into, lk_book *from, unsigned flags, lk_error 
     return status;
 }
 
+lk_status lk_book_subtract(lk_book *from, const lk_book *part, unsigned flags, lk_error *why) {
+    size_t places[LK_MAX_MEASURES];
+    lk_summary *rests[LK_MAX_MEASURES] = {0};
+    lk_status status = pair_up(from, part, places, why);
+    for (size_t i = 0; !status && i < from->size; i++) {
+        const lk_summary *whole = from->measures[i]->summary,
+                         *leaving = part->measures[places[i]]->summary;
+        status = whole && leaving ? lk__summary_without(&rests[i], whole, leaving, flags, why)
+                                  : refuse(why, LK_EPERIOD, "time buckets cannot be taken apart");
+    }
+    for (size_t i = 0; i < from->size; i++) {
+        if (!status) lk__summary_swap(from->measures[i]->summary, rests[i]);
+        lk_summary_free(rests[i]);
+    }
+    return status;
+}
+
 lk_status lk_book_find(const lk_book *book, const lk_question *question, size_t *index,
                        lk_error *why) {
     heading_list held = lk__book_headings(book);

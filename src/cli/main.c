@@ -1,6 +1,7 @@
 #include "base/spelling.h"
 #include "cli/options/manual.h"
 #include "cli/output/terminal.h"
+#include "cli/output/way_out.h"
 #include "cli/verbs/verbs.h"
 
 #include <lakar/common.h>
@@ -75,10 +76,10 @@ int main(int count, char **arguments) {
     /* A closed pipe ends us in silence, whatever the parent set; a file size limit is an error. */
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_IGN);
-    failure why = {{0}};
+    failure why = {.message = ""};
     exit_code code = choose_kernel(&why) ? dispatch(arguments + (count > 0), &why) : EXIT_ERROR;
     if (code != EXIT_ERROR && (fflush(stdout) != 0 || ferror(stdout)))
         code = exit_for(failed(&why, "cannot write standard output: %s", strerror(errno)));
-    if (code == EXIT_ERROR) remark("%s", why.message);
+    if (code == EXIT_ERROR) remark("%s%s", why.message, way_out(&why).message);
     return (int)code;
 }

@@ -1,56 +1,21 @@
-/* Turns a job's inputs, logs and sketch files alike, into one summary or one timeline.
- *
- * The result is a timeline if the job's time plan keeps buckets, and it has a period or a sketch
- * file has buckets. In every other case it is a summary. */
+/* The engine's two steps: inputs to a book, and a question to a table. */
 #ifndef LAKAR_ENGINE_GATHER_H
 #define LAKAR_ENGINE_GATHER_H
 
-#include "engine/bucket_pool.h"
-#include "engine/scan/scan.h"
-#include "engine/timed_files.h"
+#include "engine/inputs.h"
 
-#include <lakar/file.h>
+/* Turns one set of inputs, or the two that are to be compared, into a book each. They cover the
+ * same time, and a log takes the sizes of the other's file. Release the sets also after a failure.
+ */
+bool gather(const job *work, input_set *sets, size_t count, failure *why);
 
-/* The inputs that were not named *.lk, and what became of each. */
-typedef struct {
-    const char **paths;
-    scan_tally *tallies;
-    _Atomic uint64_t *fingerprints;
-    _Atomic uint64_t *outside; /* of the records, those that fell outside the span */
-    size_t count;
-} log_inputs;
+/* Puts a question to the measure at `index` of the set's book; `before` is the set to compare with,
+ * or NULL. Logs are read again if that makes the answer exact. For a question with `every`, that
+ * drops the book's buckets to make room. */
+bool answer(const job *work, input_set *set, input_set *before, size_t index, lk_question question,
+            lk_table *out, failure *why);
 
-typedef struct gathered {
-    lk_contents contents;
-    log_inputs logs;
-    size_t sketch_files;
-    span_findings time;
-    bool is_partial; /* the inputs are still being read */
-} gathered;
-
-/* Release `out` with gathered_free(), also after a failure. */
-bool gather(const job *work, gathered *out, failure *why);
-void gathered_free(gathered *result);
-
-/* Whether all inputs were log files, which can be read again. */
-bool can_recount(const gathered *result);
-
-/* A second pass over the very bytes of the first, that counts just `keys`, exactly. */
-bool recount(const job *work, const gathered *first, lk_keys keys, lk_summary **out, failure *why);
-
-/* The same into top keys as wide as those of a job without time buckets. */
-bool recount_top_keys(const job *work, const gathered *first, lk_summary **out, failure *why);
-
-/* Optional: picks the records to count, into `room` if they are not all. */
-typedef struct {
-    hashed_records (*sift)(const void *context, hashed_records all, record_room *room);
-    const void *context;
-} record_sieve;
-
-/* A second pass into a timeline. Release `*out`, which starts as NULL, also after a failure. */
-bool recount_buckets(const job *work, const gathered *first, const bucket_layout *layout,
-                     record_sieve sieve, lk_timeline **out, failure *why);
-
-bool is_named_like_sketch_file(const char *path);
+/* For a set whose keys were watched: counts these instead, in another pass. */
+bool watch_other_keys(const job *work, input_set *set, lk_keys keys, failure *why);
 
 #endif

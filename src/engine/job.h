@@ -1,79 +1,59 @@
-/* What a verb wants made of its inputs. */
+/* What a verb wants made of its inputs. It is set up once, and nothing changes it. */
 #ifndef LAKAR_ENGINE_JOB_H
 #define LAKAR_ENGINE_JOB_H
 
 #include "engine/memory/budget.h"
-#include "engine/time_plan.h"
+#include "engine/range.h"
 #include "ingest/select/selection.h"
 
 #include <lakar/file.h>
 
-/* The sizes that the user typed; zero where they did not. */
+/* One measure that is wanted: how logs give it, and how it is found in a file. */
 typedef struct {
-    lk_config config;
-    uint64_t seed;
-    bool has_seed;
-} typed_sizes;
-
-struct gathered;
-
-/* Looks at the result while the inputs are still being read. */
-typedef struct {
-    void *context;
-    /* Asked about ten times a second. `done` grows with the input; `*finish` ends the reading. */
-    bool (*is_due)(void *context, uint64_t done, bool *finish);
-    bool (*look)(void *context, struct gathered *so_far, failure *why);
-    void (*end)(void *context); /* optional: the reading is over */
-} observer;
-
-typedef struct {
-    const char *const *paths;
-    size_t path_count;
-
     selection selection;
-    lk_subject subject;
-    bool subject_is_typed; /* then sketch files must have counted the same */
+    lk_subject subject;   /* of what the selection gives */
+    lk_question question; /* its subject is the part of that which the user named */
+    unsigned kinds;       /* a bit for each kind of question that it is for */
+    unsigned parts;       /* built from logs, unless a sketch file or `sizes` say otherwise */
+    lk_config sizes;      /* as the user chose them; zero elsewhere */
+} topic;
 
-    typed_sizes sizes;
-    unsigned log_parts;       /* built from logs, unless sizes or a sketch file say otherwise */
-    unsigned useful_parts;    /* taken from sketch files; LK_ALL_PARTS if none may be dropped */
-    unsigned needed_parts;    /* any one of these answers the question */
-    const lk_contents *model; /* if set, logs are counted with its sizes */
-    size_t rows;              /* of top keys that will be asked for */
-    const lk_keys *watch;     /* if set, and all inputs are logs: count just these keys, exactly */
+typedef enum {
+    FOR_ANSWER, /* to one question, so files keep only the buckets that it asks for */
+    FOR_PAGE,   /* which describes the inputs, and ranks their keys */
+    FOR_FILE,   /* or to be described as one: with its ledger, and in the shapes that were chosen */
+} job_purpose;
 
-    time_plan time;
-    const char *base;         /* if set, a sketch file to which the inputs are added */
-    const observer *observer; /* optional; then the logs are not recorded as shards */
+typedef struct {
+    job_purpose purpose;
+    const topic *topics;
+    size_t topic_count;
+    bool takes_all; /* files bring all their measures; the first topic's sizes hold for each */
+    time_range range;
 
-    bool takes_logs;
-    bool records_shards;
-    const char *shard; /* --shard */
-    bool force;
+    uint64_t seed;
+    bool has_seed;     /* the user chose it */
+    const char *shard; /* optional: a name for all the logs together */
+    unsigned flags;    /* for merges */
 
     unsigned threads;
     budget *budget;
     void (*progress)(uint64_t done, uint64_t total); /* optional */
 } job;
 
-/* `config` with what was typed laid over it. */
-lk_config with_typed_sizes(lk_config config, const typed_sizes *sizes);
+/* Whether the topic's buckets stay apart in the result. */
+static inline bool keeps_buckets(const job *work, const topic *wanted) {
+    return wanted->question.every || wanted->question.half_life > 0 || work->purpose != FOR_ANSWER;
+}
 
-/* Fails, naming the option, if a sketch file was built with other sizes than those typed. */
-bool agrees_with_typed_sizes(const lk_config *config, uint64_t seed, const typed_sizes *sizes,
-                             failure *why);
+/* The length of the buckets that its logs are put in, unless a file beside them has its own. */
+int64_t period_for_logs(const job *work, const topic *wanted);
 
-/* Such as "cms,hll,top". */
-typedef struct {
-    char text[64];
-} part_list;
+/* The parts that serve any of its questions; and whether `parts` can answer all of them. */
+unsigned useful_parts(const topic *wanted);
+bool can_answer(const topic *wanted, unsigned parts, lk_question_kind *unanswered);
 
-part_list list_parts(unsigned parts, const char *separator);
-
-/* Whether no input is a pipe or the like. */
-bool can_read_again(const job *work);
-
-/* A path as messages show it. */
-const char *input_name(const char *path);
+/* The topic's measure in a book, or NULL. A book of one measure always gives that. */
+lk_measure *measure_for(const topic *wanted, const lk_book *book);
 
 #endif

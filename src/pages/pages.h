@@ -14,16 +14,21 @@ typedef struct {
 
 void write_comparison(document *doc, const comparison_page *page);
 
+/* What a report says of one measure. */
+typedef struct {
+    const lk_measure *measure;
+    lk_survey survey;
+    bool has_ranking;
+    lk_table heaviest;
+    history history; /* without steps if there is nothing to draw over time */
+} report_chapter;
+
 typedef struct {
     const char *first_input;
     size_t inputs;
-    bool has_buckets;
-    lk_span span;                  /* that was counted */
-    const lk_summary *summary;     /* of a timeline: the sum of its buckets */
-    const lk_summary *with_cuckoo; /* of a timeline: the bucket whose filter is fullest, or NULL */
-    const lk_provenance *provenance;
-    const lk_ranking *heaviest; /* NULL if the summary keeps no keys */
-    const history *history;     /* NULL if there is nothing to draw over time */
+    lk_span span; /* that was counted */
+    report_chapter *chapters;
+    size_t chapter_count;
 } report_page;
 
 void write_report(document *doc, const report_page *page);

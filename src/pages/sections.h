@@ -13,15 +13,15 @@ void write_one_key(document *doc, const findings *results);
 void write_overload(document *doc, const findings *results);
 void write_cuckoo_merge(document *doc, const findings *results);
 
-void write_structures(document *doc, const report_page *page);
+void write_structures(document *doc, const report_chapter *chapter);
 void write_timeline(document *doc, const history *past, const char *total_label);
 void write_movers(document *doc, const history *past);
 
 /* The first cell of a structure's row: its name for people. */
-field structure_cell(lk_part part);
+doc_field structure_cell(lk_part part);
 
-/* Such as "27,183 x 5 counters". */
-figure structure_size(lk_part part, const lk_config *config);
+/* Such as "5 rows of 27,183 counters". */
+sentence structure_size(lk_part part, const lk_config *config);
 
 /* What was counted, in a sentence and in JSON. */
 void write_subject(document *doc, lk_subject subject);

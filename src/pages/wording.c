@@ -1,24 +1,13 @@
 #include "pages/sections.h"
 
-field structure_cell(lk_part part) {
-    static const char *const TITLES[] = {
-        [LK_CMS] = "Count-Min",      [LK_HLL] = "HyperLogLog",      [LK_TOP] = "Top keys",
-        [LK_BLOOM] = "Bloom filter", [LK_CUCKOO] = "Cuckoo filter", [LK_EXACT] = "Exact table"};
-    return (field){NULL, "Structure", as_words(TITLES[part])};
+doc_field structure_cell(lk_part part) {
+    return (doc_field){NULL, "Structure",
+                       as_words(lk_config_describe(&(lk_config){0}, part).title)};
 }
 
-figure structure_size(lk_part part, const lk_config *config) {
-    switch (part) {
-    case LK_CMS:
-        return figure_of("%s of %s", counted(config->cms.depth, "row").text,
-                         counted(config->cms.width, "counter").text);
-    case LK_HLL: return counted(UINT64_C(1) << config->precision, "register");
-    case LK_TOP: return figure_of("room for %s", counted(config->top.capacity, "key").text);
-    case LK_EXACT: return figure_of("grows with the keys");
-    default:
-        return figure_of("%s at %s", counted(config->capacity, "key").text,
-                         percent(config->fp_rate).text);
-    }
+sentence structure_size(lk_part part, const lk_config *config) {
+    lk_description sizes = lk_config_describe(config, part);
+    return fill_in(sizes.size, &sizes);
 }
 
 static datum if_any(const char *text) {

@@ -16,7 +16,8 @@ endfunction()
 
 lakar_tests(sketch lakar::static)
 if(LAKAR_COMMAND)
-  lakar_tests(ingest lakar_engine)
+  lakar_tests(ingest lakar_ingest)
+  lakar_tests(engine lakar_engine)
 endif()
 
 # The shared library hides the inner lk__ names as well. Sanitizers add symbols of their own.

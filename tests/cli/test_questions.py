@@ -116,7 +116,7 @@ def test_a_log_is_not_compared_with_a_file_that_counted_something_else(lakar, wr
 def test_sums_are_not_set_against_counts(lakar, write):
     log = write("a.log", ["x 5", "y 7"])
     lakar("save", "-f", 1, "--sum", 2, "-o", "a.lk", log)
-    assert "different things (--sum" in lakar.error("diff", "-f", 1, "a.lk", log)
+    assert "the weight is 2 in one and none" in lakar.error("diff", "-f", 1, "a.lk", log)
     assert "give the log the -f" in lakar.error("top", "-f", 1, "a.lk", write("b.log", ["z 1"]))
 
 

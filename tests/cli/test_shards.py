@@ -200,7 +200,8 @@ def test_a_sketch_under_another_name_is_checked_against_logs_too(lakar, write):
     assert "twice" in lakar.error("top", "-f", 1, packed, log)
     assert "twice" in lakar.error("top", "-f", 1, log, "-", stdin=saved)
     assert "different things" in lakar.error("top", packed, other)
-    assert "name it *.lk" in lakar.error("top", "-f", 1, packed, "-", stdin="x 3\n")
+    assert lakar("top", "-f", 1, packed, "-", stdin="x 3\n").rows == [(2, "x"), (1, "y")]
+    assert lakar("count", "-f", 1, "-e", "x", other, packed).rows == [(2, "x")]
     assert lakar("top", "-f", 1, packed, other).rows == [(2, "x"), (1, "y")]
 
 
@@ -234,5 +235,5 @@ def test_the_way_out_that_is_named_can_be_taken(lakar, shards):
     assert "same --with or --exact" in lakar.error("top", "exact.lk", "a.lk")
     lakar("save", "--every", "1h", "-o", "hours.lk", stdin="2027-01-01T00:00:00Z x\n")
     assert "--every changes" in lakar.error("top", "hours.lk", "a.lk")
-    assert "no --sum was given" in lakar.error("top", "--sum", 2, "a.lk")
+    assert "--sum is fixed when" in lakar.error("top", "--sum", 2, "a.lk")
     assert "--shard names logs" in lakar.error("save", "--shard", "x", "-o", "x.lk", "a.lk")

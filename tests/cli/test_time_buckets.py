@@ -140,16 +140,19 @@ def test_a_range_that_cuts_one_file_widens_for_all_inputs(lakar, write, other, o
     assert lakar.digests("cut.lk") == lakar.digests("whole.lk")
 
 
-def test_a_cut_that_shows_too_late_to_widen_is_refused(lakar, write):
+def test_a_piped_or_renamed_file_widens_the_range_too(lakar, write):
     events = shuffled(600, 50, hours=3)
     saved = lakar("save", *HOURLY, "-o", "-", stdin=as_csv(events[:300])).out
     cutting = (*KEY, "--since", "2026-06-01T01:30")
     assert "T01:00:00Z on" in lakar("top", *cutting, stdin=saved).err
     log = write("a.csv", as_csv(events[300:]))
-    assert "different times" in lakar.error("top", *cutting, "-", log, stdin=saved)
-    assert "different times" in lakar.error(
-        "diff", *cutting, "-", write("a.bin", saved), stdin=as_csv(events)
+    whole = (*KEY, "--since", "2026-06-01T01:00")
+    assert lakar("top", *cutting, log, "-", stdin=saved).rows == heaviest(
+        between(events, START + HOUR, math.inf)
     )
+    pair = ("-", write("a.bin", saved))
+    changes = [lakar("diff", *span, *pair, stdin=as_csv(events)).out for span in (cutting, whole)]
+    assert changes[0] == changes[1] != b""
 
 
 def test_merged_timelines_equal_one_pass(lakar, write):

@@ -3,7 +3,7 @@
 #ifndef LAKAR_TESTS_FUZZ_RECORDS_H
 #define LAKAR_TESTS_FUZZ_RECORDS_H
 
-#include "ingest/formats/layout.h"
+#include "ingest/select/planning.h"
 #include "ingest/select/reader.h"
 
 #include <lakar/hash.h>
@@ -43,8 +43,9 @@ static bool read_text(const query *wanted, reader *parser, lk_key text, size_t c
         block_tally tally;
         ok = reader_read(parser, &copy, block, add_keys, total, &tally, &why);
         total->lines += tally.lines;
-        total->records += tally.records;
-        total->skipped += tally.filtered + tally.missing.count + tally.malformed.count;
+        total->records += tally.picks->records;
+        total->skipped +=
+            tally.picks->filtered + tally.picks->missing.count + tally.picks->malformed.count;
         text = span(end_of(block), end_of(text));
     }
     names_free(&names);
@@ -60,7 +61,7 @@ typedef struct {
 
 static void read_both_ways(prepared *with, const selection *options, lk_key text, size_t cut) {
     failure why;
-    if (!with->portable && !query_compile(&with->wanted, options, &why)) abort();
+    if (!with->portable && !query_compile(&with->wanted, options, 1, &why)) abort();
     reading whole = {0}, parts = {0};
     lk_use_kernel(lk_kernel_at(0));
     if (!with->portable) with->portable = reader_new(&with->wanted);

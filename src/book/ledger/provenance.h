@@ -82,6 +82,10 @@ void lk__provenance_narrow(lk_provenance *provenance, lk_span held);
 /* The first piece in which two subjects differ, or SUBJECT_TEXTS. No subject differs from none. */
 unsigned lk__subjects_differ(const lk_provenance *a, const lk_provenance *b);
 
+/* LK_ESUBJECT if they do, unless LK_FORCE. */
+lk_status lk__check_subjects(const lk_provenance *a, const lk_provenance *b, unsigned flags,
+                             lk_error *why);
+
 /* LK_ESUBJECT; LK_EABSENT unless each shard of `part` is there with the same fingerprint. */
 lk_status lk__provenance_check_subtract(const lk_provenance *from, const lk_provenance *part,
                                         unsigned flags, lk_error *why);

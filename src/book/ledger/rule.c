@@ -14,8 +14,8 @@ unsigned lk__subjects_differ(const lk_provenance *a, const lk_provenance *b) {
     return i;
 }
 
-static lk_status check_subjects(const lk_provenance *a, const lk_provenance *b, unsigned flags,
-                                lk_error *why) {
+lk_status lk__check_subjects(const lk_provenance *a, const lk_provenance *b, unsigned flags,
+                             lk_error *why) {
     unsigned i = lk__subjects_differ(a, b);
     if (flags & LK_FORCE || i == SUBJECT_TEXTS) return LK_OK;
     const char *first = a->subject[i], *second = b->subject[i];
@@ -150,7 +150,7 @@ lk_status lk__provenance_prepare_merge(ledger_merge *merge, lk_provenance *into,
                                        unsigned flags, lk_error *why) {
     *merge = (ledger_merge){into, empty_provenance(into->allocator), .held = into_held};
     bool repeats_count = parts & ~lk_parts_with(LK_IDEMPOTENT);
-    lk_status status = check_subjects(into, from, flags, why);
+    lk_status status = lk__check_subjects(into, from, flags, why);
     if (!status && !make_room(merge, from)) status = explained(why, LK_ENOMEM);
     for (size_t i = 0; !status && i < from->count; i++)
         status = enter_shard(merge, &from->shards[i], cover_of(&from->shards[i], from_held),
@@ -214,7 +214,7 @@ static size_t times_listed(const lk_provenance *provenance, const lk_shard *shar
 
 lk_status lk__provenance_check_subtract(const lk_provenance *from, const lk_provenance *part,
                                         unsigned flags, lk_error *why) {
-    lk_status status = check_subjects(from, part, flags, why);
+    lk_status status = lk__check_subjects(from, part, flags, why);
     for (size_t i = 0; !status && i < part->count; i++) {
         const lk_shard *shard = &part->shards[i], *there = lk_provenance_find(from, shard->id);
         if (i && same_content(shard - 1, shard)) continue;

@@ -10,19 +10,29 @@
 /* Each run of keys costs a walk over the buckets if they fade. */
 enum { KEYS_AT_ONCE = 1024 };
 
+static const struct {
+    const char *name;
+    unsigned answering, helping; /* traits */
+} KINDS[] = {[LK_ASK_ANY] = {NULL, ~0U, 0},
+             [LK_ASK_TOP] = {"top", LK_LISTS, LK_SUMS},
+             [LK_ASK_COUNT] = {"count", LK_SUMS, 0},
+             [LK_ASK_DISTINCT] = {"distinct", LK_COUNTS_KEYS, 0},
+             [LK_ASK_SEEN] = {"seen", LK_RECOGNISES, 0},
+             [LK_ASK_DIFF] = {"diff", LK_LISTS, LK_SUMS},
+             [LK_ASK_OVERLAP] = {"overlap", LK_COUNTS_KEYS, 0}};
+
+static bool is_kind(lk_question_kind kind) {
+    return (size_t)kind < sizeof KINDS / sizeof *KINDS;
+}
+
+const char *lk_question_name(lk_question_kind kind) {
+    return is_kind(kind) ? KINDS[kind].name : NULL;
+}
+
 lk_question_parts lk_parts_for(lk_question_kind kind) {
-    static const struct {
-        unsigned answering, helping;
-    } TRAITS[] = {[LK_ASK_ANY] = {~0U, 0},
-                  [LK_ASK_TOP] = {LK_LISTS, LK_SUMS},
-                  [LK_ASK_COUNT] = {LK_SUMS, 0},
-                  [LK_ASK_DISTINCT] = {LK_COUNTS_KEYS, 0},
-                  [LK_ASK_SEEN] = {LK_RECOGNISES, 0},
-                  [LK_ASK_DIFF] = {LK_LISTS, LK_SUMS},
-                  [LK_ASK_OVERLAP] = {LK_COUNTS_KEYS, 0}};
-    if ((size_t)kind >= sizeof TRAITS / sizeof *TRAITS) return (lk_question_parts){0};
-    unsigned answering = lk_parts_with(TRAITS[kind].answering);
-    unsigned useful = answering | lk_parts_with(TRAITS[kind].helping);
+    if (!is_kind(kind)) return (lk_question_parts){0};
+    unsigned answering = lk_parts_with(KINDS[kind].answering);
+    unsigned useful = answering | lk_parts_with(KINDS[kind].helping);
     /* The default parts, if they can answer, and otherwise the first that can. */
     return (lk_question_parts){answering, useful,
                                answering & LK_DEFAULT_PARTS ? useful & LK_DEFAULT_PARTS
@@ -144,8 +154,7 @@ static lk_status check_measure(const lk_measure *measure, const lk_question *que
 
 static lk_status check_question(const lk_question *question, lk_error *why) {
     lk_question_kind kind = question->kind;
-    if (kind == LK_ASK_ANY || !lk_parts_for(kind).answering)
-        return refuse(why, LK_ERANGE, "the question has no kind");
+    if (!lk_question_name(kind)) return refuse(why, LK_ERANGE, "the question has no kind");
     if (question->every < 0 || question->every > LK_PERIOD_MAX || !(question->half_life >= 0))
         return refuse(why, LK_ERANGE, "a period or a half-life is out of range");
     if (question->half_life > 0 && kind != LK_ASK_TOP && kind != LK_ASK_COUNT)
@@ -178,4 +187,12 @@ lk_status lk__ask(const lk_measure *measure, const lk_question *question, const 
 lk_status lk_measure_ask(const lk_measure *measure, const lk_question *question, lk_table *out,
                          lk_error *why) {
     return lk__ask(measure, question, NULL, out, why);
+}
+
+lk_status lk_measure_comparable(const lk_measure *a, const lk_measure *b, lk_question_kind kind,
+                                lk_error *why) {
+    enum { KEY, WEIGHT };
+    const lk_provenance *first = lk_measure_provenance(a), *second = lk_measure_provenance(b);
+    bool matters = lk__subjects_differ(first, second) <= (kind == LK_ASK_OVERLAP ? KEY : WEIGHT);
+    return matters ? lk__check_subjects(first, second, 0, why) : LK_OK;
 }

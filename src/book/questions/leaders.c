@@ -9,8 +9,6 @@
 #include "book/questions/table.h"
 #include "core/memory.h"
 
-enum { DEFAULT_LIMIT = 10 };
-
 typedef struct {
     lk_span span;
     double total;
@@ -194,7 +192,7 @@ lk_status lk__ask_leaders(const lk_measure *measure, const lk_question *question
                           const second_pass *again, lk_table *out) {
     lk_options options = *lk__measure_options(measure);
     contest state = {question,
-                     question->limit ? question->limit : DEFAULT_LIMIT,
+                     question->limit ? question->limit : LK_DEFAULT_ROWS,
                      again,
                      options,
                      {.allocator = options.allocator}};

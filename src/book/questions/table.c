@@ -18,7 +18,8 @@ void lk_table_free(lk_table *table) {
         release(table->row_memory.allocator, page, sizeof *page + page->size);
     }
     lk_buffer_free(&table->row_memory);
-    *table = (lk_table){.receive = table->receive, .context = table->context};
+    table->rows = NULL;
+    table->count = 0;
 }
 
 const lk_remark *lk_table_remark(const lk_table *table, lk_remark_kind kind) {
@@ -70,7 +71,8 @@ lk_status lk__table_add(lk_table *table, lk_question_kind kind, const lk_table_r
                         const lk_allocator *allocator) {
     note_exactness(table, kind, row);
     if (table->receive) return table->receive(table->context, row);
-    if (!table->row_memory.allocator) table->row_memory.allocator = allocator;
+    if (!table->row_memory.allocator)
+        table->row_memory.allocator = table->allocator ? table->allocator : allocator;
     lk_table_row own = *row;
     if (!(own.key.data = keep_key(table, row->key)) ||
         !lk__buffer_append(&table->row_memory, &own, sizeof own))

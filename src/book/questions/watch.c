@@ -74,6 +74,10 @@ lk_status lk__watch_admit(watch *only, int64_t start, const lk_key *key) {
     return status ? status : lk_exact_add(only->cells, cell, sizeof cell, 1);
 }
 
+uint64_t lk__watch_seed(const watch *only) {
+    return only->options.seed;
+}
+
 int64_t lk__watch_period(const watch *only) {
     return only->packed ? 0 : only->period;
 }

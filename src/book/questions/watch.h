@@ -22,7 +22,8 @@ lk_status lk__watch_keys(watch *only, lk_keys keys, bool packed);
 /* Instead: watches one key, or with NULL all, in the period that begins at `start`. */
 lk_status lk__watch_admit(watch *only, int64_t start, const lk_key *key);
 
-/* The bucket length and the parts of its measures. */
+/* The seed, the bucket length and the parts of its measures. */
+uint64_t lk__watch_seed(const watch *only);
 int64_t lk__watch_period(const watch *only);
 const lk_config *lk__watch_config(const watch *only);
 

@@ -209,8 +209,8 @@ static bool holds_keys(const lk_summary *summary) {
 }
 
 /* It works on a copy: whether the scale can come down shows only once the counts are out. */
-lk_status lk_summary_subtract(lk_summary *from, const lk_summary *part, unsigned flags,
-                              lk_error *why) {
+lk_status lk__summary_without(lk_summary **out, const lk_summary *from, const lk_summary *part,
+                              unsigned flags, lk_error *why) {
     lk_summary *rest;
     lk_status status = check_forgets(from, why);
     if (!status) status = check_alike(from, part, from->parts & part->parts, why);
@@ -218,15 +218,19 @@ lk_status lk_summary_subtract(lk_summary *from, const lk_summary *part, unsigned
         status = lk__provenance_check_subtract(&from->provenance, &part->provenance, flags, why);
     if (status) return status;
     if (lk_summary_copy(&rest, from)) return explained(why, LK_ENOMEM);
+
     status = subtract_parts(rest, part, why);
-    if (!status) {
-        rest->assumes_removals |=
-            part->assumes_removals || (!part->provenance.count && holds_keys(part));
-        lk__provenance_subtract(&rest->provenance, &part->provenance);
-        lk_summary old = *from;
-        *from = *rest;
-        *rest = old;
-    }
+    rest->assumes_removals |=
+        part->assumes_removals || (!part->provenance.count && holds_keys(part));
+    lk__provenance_subtract(&rest->provenance, &part->provenance);
+    return lk__summary_deliver(out, rest, status);
+}
+
+lk_status lk_summary_subtract(lk_summary *from, const lk_summary *part, unsigned flags,
+                              lk_error *why) {
+    lk_summary *rest = NULL;
+    lk_status status = lk__summary_without(&rest, from, part, flags, why);
+    if (!status) lk__summary_swap(from, rest);
     lk_summary_free(rest);
     return status;
 }

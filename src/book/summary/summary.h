@@ -76,6 +76,17 @@ lk_status lk__summary_prepare_merge(summary_merge *merge, lk_summary *into, cons
 void lk__summary_commit_merge(summary_merge *merge);
 void lk__summary_abandon_merge(summary_merge *merge);
 
+/* A subtraction in two steps: the result as a new summary, which then trades places with the old.
+ */
+lk_status lk__summary_without(lk_summary **out, const lk_summary *from, const lk_summary *part,
+                              unsigned flags, lk_error *why);
+
+static inline void lk__summary_swap(lk_summary *a, lk_summary *b) {
+    lk_summary first = *a;
+    *a = *b;
+    *b = first;
+}
+
 /* Whether answers have a likely lower bound. */
 bool lk__summary_gives_likely(const lk_summary *summary);
 

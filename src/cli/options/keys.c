@@ -1,22 +1,20 @@
 #include "cli/options/keys.h"
 
 #include "base/escape.h"
-#include "engine/job.h"
+#include "ingest/streams/source.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     LONGEST_LINE = 16 << 20,
     READ_SIZE = 64 << 10,
-    /* Shares of the memory target for one round: counting it takes a table of its keys per thread.
-     */
-    TARGET_PER_KEY = 640,
-    TARGET_PER_BYTE = 16,
+    /* Shares of the memory for one round. Only what is filled becomes resident. */
+    ROOM_PER_KEY = 256,
+    ROOM_PER_BYTE = 8,
 };
 
 struct key_source {
@@ -31,33 +29,21 @@ struct key_source {
 };
 
 static bool open_file(key_source *source, const char *path, failure *why) {
-    source->name = input_name(path);
+    source->name = source_name(path);
     source->descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY);
     return source->descriptor >= 0 || failed(why, "--keys %s: %s", path, strerror(errno));
 }
 
-/* A key takes at least two bytes of a file. Only the memory that is filled becomes resident. */
-static void lengthen_round(key_source *source, const budget *account) {
-    struct stat file;
-    if (account->is_explicit || fstat(source->descriptor, &file) != 0 || !S_ISREG(file.st_mode) ||
-        (uint64_t)file.st_size > account->target)
-        return;
-    source->round_keys += (size_t)file.st_size / 2;
-    source->round_bytes += (size_t)file.st_size;
-}
-
-bool key_source_open(key_source **out, const options *given, const budget *account,
-                     bool prefers_one_round, failure *why) {
+bool key_source_open(key_source **out, const options *given, const budget *account, failure *why) {
     if (!given->keys.count && !given->keys_file)
         return failed(why, "name the keys with -e KEY or --keys FILE");
     key_source *source = *out = calloc(1, sizeof *source);
     if (!source) return failed(why, "out of memory");
     source->typed = given->keys;
     source->descriptor = -1;
-    source->round_keys = given->keys.count + 1 + account->target / TARGET_PER_KEY;
-    source->round_bytes = 1 + account->target / TARGET_PER_BYTE;
+    source->round_keys = given->keys.count + 1 + account->room / ROOM_PER_KEY;
+    source->round_bytes = 1 + account->room / ROOM_PER_BYTE;
     if (given->keys_file && !open_file(source, given->keys_file, why)) return false;
-    if (prefers_one_round) lengthen_round(source, account);
     source->keys = malloc(source->round_keys * sizeof *source->keys);
     source->text = malloc(source->round_bytes + LONGEST_LINE + READ_SIZE);
     return (source->keys && source->text) || failed(why, "out of memory");

@@ -7,10 +7,8 @@
 
 typedef struct key_source key_source;
 
-/* Fails if no keys were named. With `prefers_one_round`, a file of moderate size may raise the
- * default memory to fit in one. */
-bool key_source_open(key_source **out, const options *given, const budget *account,
-                     bool prefers_one_round, failure *why);
+/* Fails if no keys were named. */
+bool key_source_open(key_source **out, const options *given, const budget *account, failure *why);
 void key_source_close(key_source *source);
 
 /* The next round, valid until the one after it. With `fill`, it waits for a full one. */

@@ -15,6 +15,7 @@ typedef struct {
     unsigned groups;
     char **next;
     options *out;
+    bool is_within_ask;
     bool met[MOST_OPTIONS];
 } parser;
 
@@ -69,6 +70,9 @@ static bool store(const option_spec *spec, const char *value, options *out, fail
 
 /* `attached` is a value in the same argument, or NULL. */
 static bool take(parser *state, const option_spec *spec, const char *attached, failure *why) {
+    if (!(spec->group & state->groups) && state->is_within_ask)
+        return failed(why, "%s cannot differ from one question to the next; give it outside --ask",
+                      spelt(spec).text);
     if (!(spec->group & state->groups))
         return failed(why, "%s does not apply to %s; see 'lakar %s --help'", spelt(spec).text,
                       state->verb_name, state->verb_name);
@@ -118,10 +122,8 @@ static bool take_letters(parser *state, const char *argument, failure *why) {
     return true;
 }
 
-bool parse_options(const char *verb_name, unsigned groups, char **arguments, options *out,
-                   failure *why) {
-    *out = (options){0};
-    parser state = {verb_name, groups, arguments, out, {0}};
+static bool parse(parser state, failure *why) {
+    options *out = state.out;
     bool only_inputs = false, ok = true;
     while (ok && *state.next) {
         const char *argument = *state.next++;
@@ -134,6 +136,21 @@ bool parse_options(const char *verb_name, unsigned groups, char **arguments, opt
                                     : take_letters(&state, argument, why);
     }
     return ok;
+}
+
+bool parse_options(const char *verb_name, unsigned groups, char **arguments, options *out,
+                   failure *why) {
+    *out = (options){0};
+    return parse((parser){verb_name, groups, arguments, out, false, {0}}, why);
+}
+
+bool parse_options_within(const char *verb_name, unsigned groups, char **arguments,
+                          const options *outside, options *out, failure *why) {
+    *out = *outside;
+    out->inputs = out->keys = out->fields = out->where = out->questions = (text_list){0};
+    for (size_t i = 0; i < outside->where.count; i++)
+        if (!append(&out->where, outside->where.items[i], why)) return false;
+    return parse((parser){verb_name, groups, arguments, out, true, {0}}, why);
 }
 
 void options_free(options *given) {

@@ -25,8 +25,8 @@ typedef struct {
     text_list keys;
     const char *keys_file, *output;
 
-    const char *fields, *delimiter, *format, *regex, *sum, *decimal;
-    text_list where;
+    const char *delimiter, *format, *regex, *sum, *decimal;
+    text_list fields, where, questions;
 
     const char *with;
     double epsilon, delta, fp_rate;
@@ -50,7 +50,7 @@ typedef enum {
     TAKES_KEYS = 1 << 1,
     TAKES_ABSENT_ONLY = 1 << 2,
     TAKES_OUTPUT = 1 << 3,
-    TAKES_SELECTION = 1 << 4,
+    TAKES_FORMAT = 1 << 4,
     TAKES_PARTS = 1 << 5,
     TAKES_SIZES = 1 << 6,
     TAKES_MEMORY = 1 << 7,
@@ -67,6 +67,8 @@ typedef enum {
     TAKES_HALF_LIFE = 1 << 18,
     TAKES_LIVE = 1 << 19,
     TAKES_CHECKPOINT = 1 << 20,
+    TAKES_SUBJECT = 1 << 21,
+    TAKES_QUESTIONS = 1 << 22,
 } option_group;
 
 typedef enum {
@@ -98,6 +100,17 @@ extern const option_spec OPTION_TABLE[];
 /* Reads the arguments after the verb. Release `out` with options_free(), also after a failure. */
 bool parse_options(const char *verb_name, unsigned groups, char **arguments, options *out,
                    failure *why);
+
+/* The same for a question of --ask, which starts from the options `outside` it, but for their
+ * inputs and -f. */
+bool parse_options_within(const char *verb_name, unsigned groups, char **arguments,
+                          const options *outside, options *out, failure *why);
 void options_free(options *given);
+
+/* Whether they say what to count, in place of whatever a file has counted. */
+static inline bool names_a_subject(const options *given) {
+    return given->fields.count || given->regex || given->sum || given->where.count ||
+           given->questions.count;
+}
 
 #endif

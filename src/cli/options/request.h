@@ -1,38 +1,42 @@
-/* From the options typed to a job, and from the job to its gathered inputs. */
+/* From the options typed to a job. */
 #ifndef LAKAR_CLI_OPTIONS_REQUEST_H
 #define LAKAR_CLI_OPTIONS_REQUEST_H
 
 #include "cli/options/options.h"
-#include "engine/gather.h"
-
-/* Which structures a verb uses; see `job`. */
-typedef struct {
-    unsigned from_logs, useful, needed;
-} verb_needs;
+#include "engine/inputs.h"
+#include "ingest/arena.h"
 
 /* Points into itself, so it must stay where it is. */
 typedef struct {
     job work;
+    input_set inputs; /* all that were named, to be gathered or copied from */
     budget budget;
-    selection_text subject;
+    topic topics[LK_MAX_MEASURES];
+    arena memory;
 } request;
 
-selection selection_from(const options *given);
+/* `kind` is the verb's own question, if it has one. Release `out` with request_free(), also after a
+ * failure. */
+bool request_init(request *out, const options *given, job_purpose purpose, lk_question_kind kind,
+                  failure *why);
+void request_free(request *asked);
 
-bool sizes_from(const options *given, typed_sizes *out, failure *why);
+/* With the key of `fields`, which may be NULL. */
+selection selection_from(const options *given, const char *fields);
 
-bool request_init(request *out, const options *given, verb_needs needs, failure *why);
+/* The one -f of a verb that takes no more, or NULL. */
+bool only_fields(const options *given, const char **out, failure *why);
 
-/* gather(), with progress and remarks on what was skipped or assumed. */
-bool gather_and_remark(const job *work, gathered *out, failure *why);
+bool sizes_from(const options *given, lk_config *out, failure *why);
+bool range_from(const options *given, const input_set *inputs, int64_t now, time_range *out,
+                failure *why);
 
-/* The same for one path, whatever the job's are. */
-bool gather_one(const job *work, const char *const *path, gathered *out, failure *why);
+/* Adds the topic that these options ask for or, if there is one on the same subject, widens that.
+ */
+bool add_topic(request *out, const options *given, const char *fields, lk_question_kind kind,
+               failure *why);
 
-/* The job's two inputs, apart. A log beside a sketch file is counted with that file's sizes; two
- * files must have counted the same thing. Release both sides, also after a failure. */
-bool gather_pair(const job *work, gathered sides[2], failure *why);
-
-void remark_on_tallies(const char *const *paths, const scan_tally *tallies, size_t count);
+/* The same for each question of --ask. */
+bool add_asked_topics(request *out, const options *given, failure *why);
 
 #endif

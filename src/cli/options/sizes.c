@@ -15,7 +15,7 @@ static bool unknown_part(const char *name, failure *why) {
         return failed(why, "--with: no structure is called '%s'; did you mean '%s'?", name,
                       search.best);
     return failed(why, "--with: no structure is called '%s'; choose from %s", name,
-                  list_parts(LK_ALL_PARTS, ", ").text);
+                  lk_name_parts(LK_ALL_PARTS, ", ").text);
 }
 
 static bool parse_parts(const char *list, unsigned *out, failure *why) {
@@ -57,14 +57,12 @@ static bool cms_shape_from(const options *given, lk_cms_shape *out, failure *why
     return true;
 }
 
-bool sizes_from(const options *given, typed_sizes *out, failure *why) {
-    *out = (typed_sizes){.config = {.parts = given->exact ? LK_EXACT : 0,
-                                    .precision = (unsigned)given->precision,
-                                    .top = {.keep = given->keep},
-                                    .capacity = given->capacity,
-                                    .fp_rate = given->fp_rate},
-                         .seed = given->seed.value,
-                         .has_seed = given->seed.given};
-    return (!given->with || parse_parts(given->with, &out->config.parts, why)) &&
-           cms_shape_from(given, &out->config.cms, why);
+bool sizes_from(const options *given, lk_config *out, failure *why) {
+    *out = (lk_config){.parts = given->exact ? lk_parts_with(LK_GROWS) : 0,
+                       .precision = (unsigned)given->precision,
+                       .top = {.keep = given->keep},
+                       .capacity = given->capacity,
+                       .fp_rate = given->fp_rate};
+    return (!given->with || parse_parts(given->with, &out->parts, why)) &&
+           cms_shape_from(given, &out->cms, why);
 }

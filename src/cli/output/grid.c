@@ -17,7 +17,7 @@ static void *needed(void *memory) {
     exit(EXIT_ERROR);
 }
 
-static void add_cell(table *grid, char *text) {
+static void add_cell(text_grid *grid, char *text) {
     if (grid->count == grid->room) {
         grid->room = 2 * grid->room + 64;
         grid->cells = needed(realloc(grid->cells, grid->room * sizeof *grid->cells));
@@ -25,7 +25,7 @@ static void add_cell(table *grid, char *text) {
     grid->cells[grid->count++] = needed(text);
 }
 
-void table_cell(table *grid, const char *format, ...) {
+void grid_cell(text_grid *grid, const char *format, ...) {
     char *text;
     va_list arguments;
     va_start(arguments, format);
@@ -34,18 +34,18 @@ void table_cell(table *grid, const char *format, ...) {
     add_cell(grid, text);
 }
 
-void table_key(table *grid, lk_key key) {
+void grid_key(text_grid *grid, lk_key key) {
     add_cell(grid, key.size ? escaped(key, ESCAPE_FOR_DISPLAY) : strdup("\"\""));
 }
 
-void table_bar(table *grid, double share) {
+void grid_bar(text_grid *grid, double share) {
     static const char *const blocks[EIGHTHS + 1] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
     char bar[BAR_WIDTH * sizeof "█"] = "", *end = bar;
     bool unicode = output_has_unicode();
     int left = share > 0 ? (int)ceil(fmin(share, 1) * BAR_WIDTH * EIGHTHS) : 0;
     for (; left > 0; left -= EIGHTHS)
         end = stpcpy(end, unicode ? blocks[left < EIGHTHS ? left : EIGHTHS] : "#");
-    table_cell(grid, "%s", bar);
+    grid_cell(grid, "%s", bar);
 }
 
 static int width_of(const char *text) {
@@ -63,7 +63,7 @@ static void print_cell(const char *text, char kind, int padding, const char *sty
     if (kind != 'r') printf("%*s", padding, "");
 }
 
-void table_print(table *grid, bool has_header) {
+void grid_print(text_grid *grid, bool has_header) {
     size_t columns = strlen(grid->columns);
     int widths[MOST_COLUMNS] = {0};
     for (size_t i = 0; i < grid->count; i++)
@@ -82,5 +82,5 @@ void table_print(table *grid, bool has_header) {
         free(grid->cells[i]);
     }
     free(grid->cells);
-    *grid = (table){.columns = grid->columns};
+    *grid = (text_grid){.columns = grid->columns};
 }

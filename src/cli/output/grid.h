@@ -9,17 +9,17 @@ typedef struct {
     const char *columns; /* a letter each: l or r for its side, b for a bar */
     char **cells;
     size_t count, room;
-} table;
+} text_grid;
 
-void table_cell(table *grid, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void grid_cell(text_grid *grid, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Text from the user, escaped so that it stays text. */
-void table_key(table *grid, lk_key key);
+void grid_key(text_grid *grid, lk_key key);
 
 /* A bar for `share`, from 0 to 1. */
-void table_bar(table *grid, double share);
+void grid_bar(text_grid *grid, double share);
 
 /* Prints the table and releases its cells. */
-void table_print(table *grid, bool has_header);
+void grid_print(text_grid *grid, bool has_header);
 
 #endif

@@ -1,6 +1,5 @@
 #include "cli/output/publish.h"
 
-#include "cli/output/text_medium.h"
 #include "engine/output/replace.h"
 
 #include <string.h>
@@ -9,11 +8,11 @@ static bool page_is_printed(const options *given) {
     return given->output && strcmp(given->output, "-") == 0;
 }
 
-bool can_publish(const options *given, const job *work, failure *why) {
+bool can_publish(const options *given, const input_set *inputs, failure *why) {
     if (given->json && page_is_printed(given))
         return failed(why, "-o - and --json would both write to standard output; name a file");
     return !given->output ||
-           check_output(given->output, OUTPUT_PAGE, work->paths, work->path_count, why);
+           check_output(given->output, OUTPUT_PAGE, inputs->paths, inputs->path_count, why);
 }
 
 static bool fill_page(void *context, FILE *out, failure *why) {
@@ -24,17 +23,21 @@ static bool fill_page(void *context, FILE *out, failure *why) {
     return true;
 }
 
+document *open_printer(printer *out, const options *given) {
+    *out = (printer){.json = {.out = stdout}};
+    out->doc = given->json ? json_document(&out->json) : text_document(&out->text);
+    return &out->doc;
+}
+
 bool publish(const options *given, publication what, failure *why) {
     if (given->output && !replace_file(given->output, fill_page, &what, why)) return false;
-    json_writer json = {.out = stdout};
-    text_state text = {0};
-    document printed = given->json ? json_document(&json) : text_document(&text);
+    printer out;
     if (given->json || (what.prints_text && !page_is_printed(given)))
-        what.write(&printed, what.content);
+        what.write(open_printer(&out, given), what.content);
     return true;
 }
 
 const char *public_name(const char *path) {
     const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : input_name(path);
+    return slash ? slash + 1 : source_name(path);
 }

@@ -3,8 +3,8 @@
 #define LAKAR_CLI_OUTPUT_PUBLISH_H
 
 #include "cli/options/options.h"
-#include "engine/job.h"
-#include "pages/document/document.h"
+#include "cli/output/media.h"
+#include "engine/inputs.h"
 
 typedef struct {
     void (*write)(document *doc, const void *content);
@@ -12,8 +12,17 @@ typedef struct {
     bool prints_text; /* unless standard output gets JSON or the page */
 } publication;
 
+typedef struct {
+    json_writer json;
+    text_state text;
+    document doc;
+} printer;
+
+/* A document on standard output, as JSON or text. It lasts as long as `out`. */
+document *open_printer(printer *out, const options *given);
+
 /* Fails, before any work is done, if publish() could not do as asked. */
-bool can_publish(const options *given, const job *work, failure *why);
+bool can_publish(const options *given, const input_set *inputs, failure *why);
 
 bool publish(const options *given, publication what, failure *why);
 

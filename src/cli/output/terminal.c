@@ -3,11 +3,11 @@
 #include "base/escape.h"
 #include "base/failure.h"
 #include "base/figure.h"
+#include "base/monotonic.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 static const double QUIET_SECONDS = 0.5;
@@ -19,7 +19,7 @@ static struct {
 } progress;
 
 void remark(const char *format, ...) {
-    char line[sizeof(failure)];
+    char line[2 * sizeof(failure)];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
@@ -32,9 +32,7 @@ void remark(const char *format, ...) {
 }
 
 static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return (double)monotonic_microseconds() / 1e6;
 }
 
 void show_progress(uint64_t done, uint64_t total) {

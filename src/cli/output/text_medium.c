@@ -1,4 +1,4 @@
-#include "cli/output/text_medium.h"
+#include "cli/output/media.h"
 
 #include "cli/output/terminal.h"
 
@@ -6,9 +6,19 @@
 
 enum { LINE_WIDTH = 88 };
 
-/* Everything but the title begins with an empty line. */
+static bool is_on_sheet(const document *doc) {
+    return doc->depth && doc->blocks->kind == BLOCK_SHEET;
+}
+
+/* In a document, everything but the title begins with an empty line. */
 static void open_block(document *doc, const block *opened, const char *title) {
-    (void)doc;
+    text_state *state = doc->state;
+    if (opened->kind == BLOCK_SHEET) *state = (text_state){.grid = {.columns = "ll"}};
+    if (opened->kind == BLOCK_SECTION && is_on_sheet(doc)) {
+        grid_cell(&state->grid, "%s", opened->name);
+        grid_cell(&state->grid, "%s", title);
+    }
+    if (doc->blocks->kind != BLOCK_DOCUMENT || opened->kind == BLOCK_CHAPTER) return;
     if (opened->kind == BLOCK_SECTION) fputs("\n\n", stdout);
     if (opened->kind > BLOCK_SECTION)
         putchar('\n');
@@ -18,7 +28,7 @@ static void open_block(document *doc, const block *opened, const char *title) {
 
 static void close_block(document *doc, const block *closed) {
     text_state *state = doc->state;
-    if (closed->rows) table_print(&state->grid, true);
+    if (closed->rows || closed->kind == BLOCK_SHEET) grid_print(&state->grid, state->has_header);
 }
 
 static void say(document *doc, const char *name, const char *text) {
@@ -35,45 +45,53 @@ static void say(document *doc, const char *name, const char *text) {
     putchar('\n');
 }
 
-static void add_value(table *grid, datum value) {
+/* A document cuts long texts, which an answer must give whole. */
+static void add_value(const document *doc, text_grid *grid, datum value) {
+    if (doc->blocks->kind != BLOCK_DOCUMENT &&
+        (value.kind == DATUM_KEY || value.kind == DATUM_TEXT)) {
+        grid_key(grid, value.text);
+        return;
+    }
     shown_datum shown = show_datum(value, output_has_unicode());
     if (value.kind == DATUM_BAR)
-        table_bar(grid, value.bar.upper);
+        grid_bar(grid, value.bar.upper);
     else if (shown.detail.text[0])
-        table_cell(grid, "%s (%s)", shown.text, shown.detail.text);
+        grid_cell(grid, "%s (%s)", shown.text, shown.detail.text);
     else
-        table_cell(grid, "%s", shown.text);
+        grid_cell(grid, "%s", shown.text);
 }
 
-static void print_facts(document *doc, const field *fields) {
-    (void)doc;
-    table list = {.columns = "ll"};
+static void print_facts(document *doc, const doc_field *fields) {
+    text_grid own = {.columns = "ll"},
+              *list = is_on_sheet(doc) ? &((text_state *)doc->state)->grid : &own;
     for (; is_field(fields); fields++) {
         if (!fields->label) continue;
-        table_cell(&list, "%s", fields->label);
-        add_value(&list, fields->value);
+        grid_cell(list, "%s%s", list != &own && doc->depth > 1 ? "  " : "", fields->label);
+        add_value(doc, list, fields->value);
     }
-    if (list.count) putchar('\n');
-    table_print(&list, false);
+    if (own.count) putchar('\n');
+    grid_print(&own, false);
 }
 
-static void add_header(text_state *state, const field *fields) {
+static void add_header(text_state *state, const doc_field *fields) {
     *state = (text_state){.grid = {.columns = state->columns}};
+    for (const doc_field *each = fields; is_field(each); each++)
+        state->has_header |= each->label && each->label[0];
     for (char *column = state->columns; is_field(fields); fields++) {
         if (!fields->label) continue;
         *column++ = *(fields->value.kind == DATUM_BAR ? "b"
                       : is_numeric(fields->value)     ? "r"
                                                       : "l");
-        table_cell(&state->grid, "%s", fields->label);
+        if (state->has_header) grid_cell(&state->grid, "%s", fields->label);
     }
 }
 
-static void add_row(document *doc, const block *rows, const char *name, const field *fields) {
+static void add_row(document *doc, const block *rows, const char *name, const doc_field *fields) {
     (void)name;
     text_state *state = doc->state;
     if (rows->rows == 0) add_header(state, fields);
     for (; is_field(fields); fields++)
-        if (fields->label) add_value(&state->grid, fields->value);
+        if (fields->label) add_value(doc, &state->grid, fields->value);
 }
 
 document text_document(text_state *state) {

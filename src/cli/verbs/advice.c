@@ -27,7 +27,7 @@ double round_share_down(double share) {
     return error_at(step);
 }
 
-static choice count_min(const wishes *wanted, double error) {
+static choice count_min(const requirements *wanted, double error) {
     choice made = {.part = LK_CMS, .error = error};
     lk_cms_shape shape;
     if (lk_cms_shape_for(&shape, error, LK_DEFAULT_DELTA)) return made;
@@ -48,7 +48,7 @@ static size_t cuckoo_memory(uint64_t keys, double rate, uint64_t *max_count) {
     return lk_cuckoo_memory_for(keys, rate);
 }
 
-static choice filter(const wishes *wanted, double error) {
+static choice filter(const requirements *wanted, double error) {
     choice made = {.part = wanted->removes ? LK_CUCKOO : LK_BLOOM, .error = error};
     made.memory = wanted->removes ? cuckoo_memory(wanted->keys, error, &made.max_count)
                                   : lk_bloom_memory_for(wanted->keys, error);
@@ -61,7 +61,7 @@ static double interval_at(unsigned precision) {
     return STANDARD_ERRORS_99 * lk_hll_error_for(precision);
 }
 
-static choice hyperloglog(const wishes *wanted, double error) {
+static choice hyperloglog(const requirements *wanted, double error) {
     (void)wanted;
     for (unsigned precision = LK_HLL_MIN_PRECISION; precision <= LK_HLL_MAX_PRECISION; precision++)
         if (interval_at(precision) <= error)
@@ -75,7 +75,7 @@ static choice hyperloglog(const wishes *wanted, double error) {
 
 /* Tracking four times the keys that it keeps, the table errs by at most total / keep; a key that
  * the file leaves out may have as much again. */
-static choice top_keys(const wishes *wanted, double error) {
+static choice top_keys(const requirements *wanted, double error) {
     double keep = ceil(2 / error - 1e-6);
     choice made = {.part = LK_TOP, .error = error};
     if (keep > UINT32_MAX) return made;
@@ -86,11 +86,12 @@ static choice top_keys(const wishes *wanted, double error) {
     return made;
 }
 
-static choice sketch_for(const wishes *wanted, double error) {
-    static choice (*const sketches[QUESTIONS])(const wishes *, double) = {[FREQUENCY] = count_min,
-                                                                          [MEMBERSHIP] = filter,
-                                                                          [DISTINCT] = hyperloglog,
-                                                                          [HEAVIEST] = top_keys};
+static choice sketch_for(const requirements *wanted, double error) {
+    static choice (*const sketches[QUESTIONS])(const requirements *,
+                                               double) = {[FREQUENCY] = count_min,
+                                                          [MEMBERSHIP] = filter,
+                                                          [DISTINCT] = hyperloglog,
+                                                          [HEAVIEST] = top_keys};
     return sketches[wanted->asked](wanted, error);
 }
 
@@ -101,12 +102,12 @@ static double usual_error(question asked) {
     return asked == DISTINCT ? interval_at(LK_HLL_DEFAULT_PRECISION) : 2.0 / LK_DEFAULT_KEEP;
 }
 
-static bool fits(const wishes *wanted, size_t memory) {
+static bool fits(const requirements *wanted, size_t memory) {
     return memory && (!wanted->memory || memory <= wanted->memory);
 }
 
 /* The most accurate sketch within the budget or, if none is, the one with an error of a half. */
-static choice best_within_budget(const wishes *wanted) {
+static choice best_within_budget(const requirements *wanted) {
     int fitting = HALF, failing = STEPS;
     while (failing - fitting > 1) {
         int step = (fitting + failing) / 2;
@@ -119,7 +120,7 @@ static choice best_within_budget(const wishes *wanted) {
 }
 
 /* Why the sketch will not do, or NULL if it will. */
-static const char *objection_to(const wishes *wanted, const choice *sketch) {
+static const char *objection_to(const requirements *wanted, const choice *sketch) {
     if (wanted->wants_exact) return "an exact table is required: every sketch can err";
     if (wanted->removes && sketch->part == LK_HLL)
         return "an exact table is required: HyperLogLog cannot forget a key";
@@ -133,7 +134,7 @@ static const char *objection_to(const wishes *wanted, const choice *sketch) {
     return NULL;
 }
 
-static bool over_budget(const wishes *wanted, const advice *found, failure *why) {
+static bool over_budget(const requirements *wanted, const advice *found, failure *why) {
     figure needed = byte_size(found->chosen.memory), budget = byte_size(wanted->memory);
     if (found->exact_is_required)
         return failed(why, "%s; it takes %s, more than the budget of %s; raise --memory",
@@ -148,7 +149,7 @@ static bool over_budget(const wishes *wanted, const advice *found, failure *why)
                   needed.text, budget.text, percent(best.error).text);
 }
 
-bool advise(const wishes *wanted, advice *out, failure *why) {
+bool advise(const requirements *wanted, advice *out, failure *why) {
     bool by_budget = wanted->memory && !(wanted->error > 0);
     choice sketch = by_budget ? best_within_budget(wanted)
                               : sketch_for(wanted, wanted->error > 0 ? wanted->error

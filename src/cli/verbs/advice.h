@@ -16,12 +16,12 @@ typedef struct {
     double error; /* a share: of the events, of the keys, or of the look-ups for absent keys */
     bool wants_exact, removes;
     uint64_t memory;
-} wishes;
+} requirements;
 
 typedef struct {
     lk_part part;
     size_t memory;        /* 0 if unknown, or if the sketch cannot be built */
-    double error;         /* as in `wishes` */
+    double error;         /* as in `requirements` */
     uint64_t exact_up_to; /* keys, for HyperLogLog */
     uint64_t max_count;   /* of a key that can still be removed from a cuckoo filter */
     figure options;
@@ -38,6 +38,6 @@ typedef struct {
 double round_share_down(double share);
 
 /* Fails if nothing meets the error within the memory. Membership needs `keys`. */
-bool advise(const wishes *wanted, advice *out, failure *why);
+bool advise(const requirements *wanted, advice *out, failure *why);
 
 #endif

@@ -20,9 +20,9 @@ static char *copy_shortened(char *out, lk_key text, size_t most) {
 }
 
 static void print_fields(const preview *seen) {
-    table grid = {.columns = "ll"};
-    table_cell(&grid, "field");
-    table_cell(&grid, "values");
+    text_grid grid = {.columns = "ll"};
+    grid_cell(&grid, "field");
+    grid_cell(&grid, "values");
     for (const preview_field *shown = seen->fields; shown < seen->fields + seen->field_count;
          shown++) {
         char text[PREVIEW_VALUES * (SHOWN_VALUE_BYTES + sizeof between_values)], *end = text;
@@ -32,25 +32,25 @@ static void print_fields(const preview *seen) {
             end = copy_shortened(end, shown->values[i].size ? shown->values[i] : span_of("\"\""),
                                  most);
         }
-        table_key(&grid, shown->name);
-        table_key(&grid, end > text ? span(text, end) : span_of("(none)"));
+        grid_key(&grid, shown->name);
+        grid_key(&grid, end > text ? span(text, end) : span_of("(none)"));
     }
-    table_print(&grid, true);
+    grid_print(&grid, true);
 }
 
 static void print_keys(const preview *seen, const selection *options) {
     bool timed = options->needs_time, weighed = options->sum != NULL;
-    table grid = {.columns = timed ? (weighed ? "lrl" : "ll") : (weighed ? "rl" : "l")};
-    if (timed) table_cell(&grid, "time");
-    if (weighed) table_cell(&grid, "weight");
-    table_cell(&grid, "key");
+    text_grid grid = {.columns = timed ? (weighed ? "lrl" : "ll") : (weighed ? "rl" : "l")};
+    if (timed) grid_cell(&grid, "time");
+    if (weighed) grid_cell(&grid, "weight");
+    grid_cell(&grid, "key");
     for (const preview_key *shown = seen->keys; shown < seen->keys + seen->key_count; shown++) {
         char time[TIME_TEXT], key[SHOWN_KEY_BYTES];
-        if (timed) table_cell(&grid, "%s", time_format(shown->time, time));
-        if (weighed) table_cell(&grid, "%s", grouped_amount(shown->weight).text);
-        table_key(&grid, span(key, copy_shortened(key, shown->key, sizeof key)));
+        if (timed) grid_cell(&grid, "%s", time_format(shown->time, time));
+        if (weighed) grid_cell(&grid, "%s", grouped_amount(shown->weight).text);
+        grid_key(&grid, span(key, copy_shortened(key, shown->key, sizeof key)));
     }
-    table_print(&grid, true);
+    grid_print(&grid, true);
 }
 
 static void print_trouble(const trouble *found, const char *what) {
@@ -75,7 +75,7 @@ static void print_preview(const char *name, const preview *seen, const selection
     if (!has_keys) return;
     putchar('\n');
     print_keys(seen, options);
-    const block_tally *tally = &seen->tally;
+    const pick_tally *tally = seen->tally.picks;
     printf("\n%s of the first %s would be counted\n", grouped(tally->records).text,
            counted(tally->records + tally->filtered + tally->missing.count + tally->malformed.count,
                    "record")
@@ -115,16 +115,17 @@ static void json_preview(const char *name, const preview *seen, const selection 
         json_end_object(&json);
     }
     json_end_array(&json);
-    json_uint(&json, "records", seen->tally.records);
-    json_uint(&json, "filtered", seen->tally.filtered);
-    json_uint(&json, "missing", seen->tally.missing.count);
-    json_uint(&json, "malformed", seen->tally.malformed.count);
+    json_uint(&json, "records", seen->tally.picks->records);
+    json_uint(&json, "filtered", seen->tally.picks->filtered);
+    json_uint(&json, "missing", seen->tally.picks->missing.count);
+    json_uint(&json, "malformed", seen->tally.picks->malformed.count);
     json_end_object(&json);
 }
 
 exit_code run_peek(const options *given, failure *why) {
-    selection chosen = selection_from(given);
-    bool ok = true;
+    const char *fields;
+    bool ok = only_fields(given, &fields, why);
+    selection chosen = selection_from(given, fields);
     for (size_t i = 0; ok && (i == 0 || i < given->inputs.count); i++) {
         const char *path = given->inputs.count > 0 ? given->inputs.items[i] : "-";
         preview seen;

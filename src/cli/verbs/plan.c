@@ -1,6 +1,6 @@
 /* `plan`: reads the user's figures, and words the advice in them. */
-#include "cli/facts.h"
 #include "cli/options/values.h"
+#include "cli/output/publish.h"
 #include "cli/verbs/advice.h"
 #include "cli/verbs/verbs.h"
 
@@ -35,7 +35,7 @@ static uint64_t error_base(const options *given, question asked) {
     return asked == DISTINCT ? given->distinct : given->events;
 }
 
-static bool error_from(const options *given, wishes *out, failure *why) {
+static bool error_from(const options *given, requirements *out, failure *why) {
     const char *typed = given->error;
     if (!typed || parse_fraction(typed, &out->error)) return true;
     uint64_t count = 0, base = error_base(given, out->asked);
@@ -58,13 +58,13 @@ static bool error_from(const options *given, wishes *out, failure *why) {
     return true;
 }
 
-static bool wishes_from(const options *given, wishes *out, failure *why) {
-    *out = (wishes){.events = given->events,
-                    /* There cannot be more keys than events. */
-                    .keys = given->distinct ? given->distinct : given->events,
-                    .key_size = given->key_size ? given->key_size : USUAL_KEY_SIZE,
-                    .removes = given->removable,
-                    .memory = given->memory};
+static bool requirements_from(const options *given, requirements *out, failure *why) {
+    *out = (requirements){.events = given->events,
+                          /* There cannot be more keys than events. */
+                          .keys = given->distinct ? given->distinct : given->events,
+                          .key_size = given->key_size ? given->key_size : USUAL_KEY_SIZE,
+                          .removes = given->removable,
+                          .memory = given->memory};
     if (!question_from(given, &out->asked, why)) return false;
     if (given->events && given->distinct > given->events)
         return failed(why, "--distinct cannot be more than --events");
@@ -72,10 +72,6 @@ static bool wishes_from(const options *given, wishes *out, failure *why) {
         return failed(why, "a filter is sized for its keys; give their number with --distinct");
     return error_from(given, out, why);
 }
-
-typedef struct {
-    char text[3 * sizeof(figure)];
-} sentence;
 
 #define write_sentence(out, ...) snprintf((out).text, sizeof(out).text, __VA_ARGS__)
 
@@ -87,7 +83,7 @@ static uint64_t error_count(const choice *chosen, uint64_t base) {
     return (uint64_t)ceil(chosen->error * (double)base / LAST_BIT_UP);
 }
 
-static sentence promise_of(const choice *chosen, const wishes *wanted, uint64_t base) {
+static sentence promise_of(const choice *chosen, const requirements *wanted, uint64_t base) {
     sentence said;
     figure amount = base ? grouped(error_count(chosen, base))
                          : figure_of("%s%s", percent(chosen->error).text,
@@ -117,54 +113,56 @@ static sentence promise_of(const choice *chosen, const wishes *wanted, uint64_t 
     return said;
 }
 
-static void state_removal(fact_sheet *sheet, const choice *chosen) {
+static void state_removal(document *doc, const choice *chosen) {
     sentence said = {"any key or shard that was added"};
     if (chosen->part == LK_CUCKOO)
         write_sentence(
             said,
             "keys that were added at most %s; a more frequent key stays, and so does its shard",
             counted(chosen->max_count, "time").text);
-    fact_text(sheet, "removal", said.text);
+    doc_fact(doc, "removal", as_words(said.text));
 }
 
-static void print_plan(const options *given, const wishes *wanted, const advice *found) {
+static void print_plan(const options *given, const requirements *wanted, const advice *found) {
     const choice *chosen = &found->chosen;
     uint64_t base = error_base(given, wanted->asked);
-    fact_sheet sheet = facts_begin(given->json);
-    fact_text(&sheet, "question", QUESTION_TABLE[wanted->asked].name);
-    fact_text(&sheet, "structure", lk_part_name(chosen->part));
-    fact_text(&sheet, "reason", found->reason);
-    if (chosen->memory) fact_bytes(&sheet, "memory", chosen->memory);
-    fact_share(&sheet, "error", chosen->error);
-    fact_text(&sheet, "promise", promise_of(chosen, wanted, base).text);
-    if (wanted->removes) state_removal(&sheet, chosen);
+    printer out;
+    document *doc = open_printer(&out, given);
+    doc_open(doc, BLOCK_SHEET, NULL, NULL);
+    doc_fact(doc, "question", as_words(QUESTION_TABLE[wanted->asked].name));
+    doc_fact(doc, "structure", as_words(lk_part_name(chosen->part)));
+    doc_fact(doc, "reason", as_words(found->reason));
+    if (chosen->memory) doc_fact(doc, "memory", as_bytes(chosen->memory));
+    doc_fact(doc, "error", as_share(chosen->error));
+    doc_fact(doc, "promise", as_words(promise_of(chosen, wanted, base).text));
+    if (wanted->removes) state_removal(doc, chosen);
     if (found->exact_memory) {
         if (given->json || chosen->part != LK_EXACT)
-            fact_bytes(&sheet, "exact_memory", found->exact_memory);
-        fact_text(&sheet, "assuming",
-                  figure_of("%s of %s", counted(wanted->keys, "key").text,
-                            counted(wanted->key_size, "byte").text)
-                      .text);
+            doc_fact(doc, "exact_memory", as_bytes(found->exact_memory));
+        doc_fact(doc, "assuming",
+                 as_words(figure_of("%s of %s", counted(wanted->keys, "key").text,
+                                    counted(wanted->key_size, "byte").text)
+                              .text));
     }
     if (given->json) {
-        if (base) fact_count(&sheet, "error_count", error_count(chosen, base));
-        fact_flag(&sheet, "exact_is_required", found->exact_is_required);
-        fact_flag(&sheet, "exact_is_smaller", found->exact_is_smaller);
-        fact_text(&sheet, "options", chosen->options.text);
+        if (base) doc_fact(doc, "error_count", as_count(error_count(chosen, base)));
+        doc_fact(doc, "exact_is_required", as_flag(found->exact_is_required));
+        doc_fact(doc, "exact_is_smaller", as_flag(found->exact_is_smaller));
+        doc_fact(doc, "options", as_words(chosen->options.text));
     }
     sentence command;
     write_sentence(command, "lakar save %s -o OUT.lk LOG", chosen->options.text);
-    fact_text(&sheet, "save", command.text);
+    doc_fact(doc, "save", as_words(command.text));
     write_sentence(command, "lakar %s %sOUT.lk", QUESTION_TABLE[wanted->asked].verb,
                    QUESTION_TABLE[wanted->asked].arguments);
-    fact_text(&sheet, "ask", command.text);
-    facts_end(&sheet);
+    doc_fact(doc, "ask", as_words(command.text));
+    doc_close(doc);
 }
 
 exit_code run_plan(const options *given, failure *why) {
-    wishes wanted;
+    requirements wanted;
     advice found;
-    if (!wishes_from(given, &wanted, why) || !advise(&wanted, &found, why)) return EXIT_ERROR;
+    if (!requirements_from(given, &wanted, why) || !advise(&wanted, &found, why)) return EXIT_ERROR;
     print_plan(given, &wanted, &found);
     return EXIT_YES;
 }

@@ -2,7 +2,7 @@
 
 enum {
     READS_FILES = TAKES_HELP | TAKES_PARTS | TAKES_MEMORY | TAKES_FORCE | TAKES_THREADS,
-    READS_LOGS = READS_FILES | TAKES_SELECTION | TAKES_SIZES,
+    READS_LOGS = READS_FILES | TAKES_SUBJECT | TAKES_FORMAT | TAKES_SIZES,
     READS_TIMES = TAKES_TIME_FIELD | TAKES_SPAN,
     ANSWERS = READS_LOGS | READS_TIMES | TAKES_JSON,
     ANSWERS_BY_TIME = ANSWERS | TAKES_EVERY,
@@ -28,15 +28,17 @@ const verb VERB_TABLE[] = {
      "Answers yes or no from logs, and probably or no from a filter in a .lk file.\n"
      "Exits 0 if all keys were seen, and 1 if not.",
      "lakar seen -f ip -e 203.0.113.7 access.log"},
-    {"save", run_save, READS_LOGS | READS_TIMES | TAKES_EVERY | TAKES_CHECKPOINT | TAKES_OUTPUT | TAKES_SHARD, "-o OUT.lk [INPUT...]",
+    {"save", run_save, TAKES_QUESTIONS | READS_LOGS | READS_TIMES | TAKES_EVERY | TAKES_CHECKPOINT | TAKES_OUTPUT | TAKES_SHARD, "-o OUT.lk [INPUT...]",
      "turn logs into a small sketch file",
+     "One pass serves every -f, each with the default structures, and every question of --ask.\n"
      "Files saved with the same options merge into what one pass would have built.",
      "lakar save -f path -o web1.lk access.log"},
-    {"merge", run_merge, READS_FILES | TAKES_SPAN | TAKES_EVERY | TAKES_OUTPUT, "-o OUT.lk FILE.lk...",
+    {"merge", run_merge, TAKES_QUESTIONS | READS_FILES | TAKES_SPAN | TAKES_EVERY | TAKES_OUTPUT, "-o OUT.lk FILE.lk...",
      "combine sketch files",
-     "Refuses a shard that would be counted twice, and files that counted different things.",
+     "Refuses a shard that would be counted twice, and files that counted different things.\n"
+     "Files with different measures merge for the questions that --ask names.",
      "lakar merge -o hour.lk web1.lk web2.lk"},
-    {"remove", run_remove, READS_LOGS | TAKES_OUTPUT | TAKES_KEYS | TAKES_SHARD, "-o OUT.lk FROM.lk [INPUT...]",
+    {"remove", run_remove, TAKES_QUESTIONS | READS_LOGS | TAKES_OUTPUT | TAKES_KEYS | TAKES_SHARD, "-o OUT.lk FROM.lk [INPUT...]",
      "take a shard, or keys, back out of a sketch file",
      "Only Count-Min, cuckoo filters and exact tables can forget; --with drops the other structures.\n"
      "Keys that are not a recorded shard are assumed to have been added, and the file says so.",
@@ -59,7 +61,7 @@ const verb VERB_TABLE[] = {
      "QUESTION is frequency, membership, distinct or heaviest. --error gives the least memory for\n"
      "that error, and --memory the least error for a structure of that size.",
      "lakar plan frequency --events 2e9 --distinct 50e6 --error 10000"},
-    {"report", run_report, ANSWERS_BY_TIME | TAKES_OUTPUT | TAKES_ROWS, "-o OUT.html [INPUT...]",
+    {"report", run_report, TAKES_QUESTIONS | ANSWERS_BY_TIME | TAKES_OUTPUT | TAKES_ROWS, "-o OUT.html [INPUT...]",
      "a page about logs or sketch files",
      "One HTML file that needs no network: totals, the heaviest keys, the shards inside and each\n"
      "structure's present error. With time buckets, also curves and the biggest movers.",
@@ -69,7 +71,7 @@ const verb VERB_TABLE[] = {
      "Runs eight experiments on two logs, or on two built-in streams, and prints what it measured.\n"
      "It keeps every key in an exact table. Without --capacity, the filters are sized from the data.",
      "lakar compare -f ip -o compare.html monday.log tuesday.log"},
-    {"peek", run_peek, TAKES_HELP | TAKES_SELECTION | TAKES_TIME_FIELD | TAKES_JSON, "[INPUT...]",
+    {"peek", run_peek, TAKES_HELP | TAKES_SUBJECT | TAKES_FORMAT | TAKES_TIME_FIELD | TAKES_JSON, "[INPUT...]",
      "a log's format, its fields, and the keys that would be counted",
      "Reads only the start of each input. Give it the options that you mean to count with.",
      "lakar peek -f method,path access.log"},

@@ -1,4 +1,5 @@
-/* The table of verbs. Each is implemented in the file of its name. */
+/* The table of verbs. Those that ask about keys are in look_up.c, the other questions in ask.c, and
+ * the rest in the file of their name. */
 #ifndef LAKAR_CLI_VERBS_VERBS_H
 #define LAKAR_CLI_VERBS_VERBS_H
 

@@ -1,11 +1,12 @@
 #include "engine/memory/budget.h"
 
 #include "base/figure.h"
+#include "core/arithmetic.h"
 #include "engine/memory/recycler.h"
 
-#include <lakar/summary.h>
+#include <lakar/parts.h>
 
-#include <unistd.h>
+#include <string.h>
 
 bool budget_claim(budget *account, size_t size) {
     size_t used = account->used;
@@ -39,35 +40,40 @@ static void counted_release(void *context, void *memory, size_t size) {
     budget_return(context, footprint(size));
 }
 
-void budget_init(budget *account, size_t memory) {
-    /* Sizes that the user chose raise the default, but an error beats being killed by the kernel.
-     */
-    size_t half_the_machine = (size_t)sysconf(_SC_PHYS_PAGES) / 2 * (size_t)sysconf(_SC_PAGESIZE);
+/* An error beats being killed by the kernel, so no cap goes beyond what the machine has. */
+void budget_init(budget *account, size_t memory, size_t machine_memory, size_t measures) {
+    size_t most =
+        machine_memory > 2 * PROGRAM_MEMORY ? machine_memory - PROGRAM_MEMORY : machine_memory / 2;
+    size_t cap = memory ? min_u64(memory, most) : machine_memory / 2;
     *account = (budget){
         .allocator = {counted_allocate, counted_release, account},
-        .target = memory ? memory : DEFAULT_MEMORY,
-        .cap = memory ? memory : half_the_machine,
+        .target = memory ? cap : min_u64(cap, measures * DEFAULT_MEMORY),
+        .room = memory ? cap : min_u64(cap, measures * GROWING_MEMORY),
+        .cap = cap,
         .is_explicit = memory != 0,
     };
 }
 
+static bool out_of_budget(const budget *account, unsigned parts, int64_t period, failure *why) {
+    figure cap = byte_size(account->cap);
+    if (period)
+        return failed_for(CAUSE_MEMORY_FOR_BUCKETS, why,
+                          "the time buckets reached the memory limit of %s", cap.text);
+    if (parts & lk_parts_with(LK_GROWS))
+        return failed_for(CAUSE_MEMORY_FOR_KEYS, why,
+                          "the exact table reached the memory limit of %s", cap.text);
+    return failed_for(CAUSE_MEMORY, why, "this needs more than the memory limit of %s", cap.text);
+}
+
 bool budget_check(const budget *account, lk_status status, const lk_error *error, unsigned parts,
-                  failure *why) {
+                  int64_t period, failure *why) {
     if (status == LK_OK) return true;
-    const char *cause = error && error->message[0] ? error->message : lk_status_text(status);
-    if (status == LK_ENOMEM && account->refused) {
-        if (parts & LK_EXACT)
-            return failed(why,
-                          "the exact table reached the memory limit of %s; raise --memory, or "
-                          "leave out --exact to count in fixed memory",
-                          byte_size(account->cap).text);
-        return failed(why, "this needs more than the memory limit of %s; raise --memory",
-                      byte_size(account->cap).text);
-    }
-    if (status == LK_EFULL && (parts & LK_CUCKOO))
-        return failed(why, "%s; raise --capacity", error ? cause : "the cuckoo filter is full");
-    if (status == LK_EOVERFLOW)
-        return failed(why, "%s; give --sum fewer decimal places, or larger units", cause);
-    if (status == LK_ELIMIT) return failed(why, "%s; if you trust the file, raise --memory", cause);
-    return failed(why, "%s", cause);
+    if (status == LK_ENOMEM && account->refused) return out_of_budget(account, parts, period, why);
+    const char *field = error && error->field ? error->field : "";
+    if (status == LK_EFULL)
+        why->cause = strcmp(field, "period") == 0 ? CAUSE_FULL_OVER_TIME : CAUSE_FULL;
+    if (status == LK_ERANGE && strcmp(field, "capacity") == 0) why->cause = CAUSE_NEEDS_CAPACITY;
+    if (status == LK_EOVERFLOW) why->cause = CAUSE_OVERFLOW;
+    if (status == LK_ELIMIT) why->cause = CAUSE_LOAD_LIMIT;
+    return failed(why, "%s", error ? error->message : lk_status_text(status));
 }

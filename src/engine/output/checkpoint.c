@@ -1,8 +1,6 @@
 #include "engine/output/checkpoint.h"
 
-#include "engine/combine.h"
 #include "engine/output/replace.h"
-#include "engine/shards.h"
 #include "ingest/time/timestamp.h"
 
 #include <errno.h>
@@ -28,15 +26,13 @@ bool checkpoint_open(checkpoint *out, const char *path, bool append, failure *wh
     *out = (checkpoint){.path = path, .held = -1};
     struct stat status;
     if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
-        return failed(why, "--checkpoint and --append need -o to name a regular file");
+        return failed(why, "only a regular file can be added to or kept up to date, and %s is none",
+                      path);
     if (!hold(out, &status))
         return failed(why, "another lakar is saving to %s; stop it, or choose another name", path);
     out->has_saved = status.st_size > 0;
     if (out->has_saved && !append)
-        return failed(why,
-                      "%s holds what an earlier run saved; carry on from it with --append, or move "
-                      "it away",
-                      path);
+        return failed_for(CAUSE_HOLDS_EARLIER_RUN, why, "%s holds what an earlier run saved", path);
     return true;
 }
 
@@ -46,33 +42,39 @@ void checkpoint_close(checkpoint *file) {
 }
 
 /* A named shard that the file lists already is carried on. */
-static bool begin_shard(checkpoint *file, const job *work, const lk_provenance *saved,
-                        failure *why) {
-    if (work->shard) {
-        uint64_t id = lk_shard_id(work->shard, strlen(work->shard));
-        const lk_shard *earlier = lk_provenance_find(saved, id);
-        file->shard = earlier ? *earlier : (lk_shard){.id = id};
-        file->shard.name = work->shard;
-        return true;
-    }
+static bool begin_shards(checkpoint *file, const job *work, const lk_book *book, failure *why) {
     char text[TIME_TEXT];
     snprintf(file->name, sizeof file->name, "stream from %s",
-             time_format(work->selection.now, text));
-    file->shard.name = file->name;
-    return getentropy(&file->shard.id, sizeof file->shard.id) == 0 ||
-           failed(why, "cannot draw an id for this run (%s); name it with --shard",
-                  strerror(errno));
+             time_format(work->topics->selection.now, text));
+    uint64_t id = work->shard ? lk_shard_id(work->shard, strlen(work->shard)) : 0;
+    if (!work->shard && getentropy(&id, sizeof id) != 0)
+        return failed(why, "cannot draw an id for this run: %s", strerror(errno));
+    for (size_t i = 0; i < work->topic_count; i++) {
+        const lk_measure *measure = measure_for(&work->topics[i], book);
+        const lk_shard *earlier =
+            measure ? lk_provenance_find(lk_measure_provenance(measure), id) : NULL;
+        file->shards[i] = earlier ? *earlier : (lk_shard){.id = id};
+        file->shards[i].name = work->shard ? work->shard : file->name;
+    }
+    return true;
 }
 
-bool checkpoint_name_shard(checkpoint *file, const job *work, gathered *so_far, failure *why) {
-    lk_provenance *provenance = edit_provenance_of(&so_far->contents);
-    if (!file->shard.name && !begin_shard(file, work, provenance, why)) return false;
-    lk_shard shard = file->shard;
-    for (size_t i = 0; i < so_far->logs.count; i++) add_log_to_shard(&shard, &so_far->logs, i);
-    if (shard.records == 0) return true;
-    lk_provenance_remove_shard(provenance, shard.id);
-    return budget_check(work->budget, lk_provenance_add_shard(provenance, &shard, false), NULL, 0,
-                        why);
+static bool list_run(checkpoint *file, const job *work, const input_set *so_far, failure *why) {
+    if (!file->shards->name && !begin_shards(file, work, so_far->book, why)) return false;
+    lk_status status = LK_OK;
+    for (size_t i = 0; !status && i < work->topic_count; i++) {
+        lk_shard shard = file->shards[i],
+                 read = figures_of_logs(work, so_far, i, 0, so_far->log_count);
+        lk_measure *measure = measure_for(&work->topics[i], so_far->book);
+        shard.fingerprint += read.fingerprint;
+        shard.records += read.records;
+        shard.skipped += read.skipped;
+        shard.rounded += read.rounded;
+        if (!read.records || !measure) continue;
+        lk_provenance_remove_shard(lk_measure_provenance(measure), shard.id);
+        status = lk_measure_add_shard(measure, &shard, 0, NULL);
+    }
+    return budget_allowed(work->budget, status, why);
 }
 
 /* A file that was moved away is simply written again. */
@@ -83,11 +85,12 @@ static bool is_still_ours(const checkpoint *file) {
            now.st_ino == ours.st_ino;
 }
 
-bool checkpoint_write(checkpoint *file, const lk_contents *contents, failure *why) {
+bool checkpoint_write(checkpoint *file, const job *work, const input_set *so_far, failure *why) {
+    if (so_far->observer && !list_run(file, work, so_far, why)) return false;
     if (!is_still_ours(file))
         return failed(why, "%s was written by something else during this run, and is left as it is",
                       file->path);
-    if (!save_contents(file->path, contents, why)) return false;
+    if (!save_book(file->path, so_far->book, why)) return false;
     struct stat status;
     return hold(file, &status) || failed(why, "another lakar has begun saving to %s", file->path);
 }

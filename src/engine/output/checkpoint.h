@@ -2,13 +2,14 @@
 #ifndef LAKAR_ENGINE_OUTPUT_CHECKPOINT_H
 #define LAKAR_ENGINE_OUTPUT_CHECKPOINT_H
 
-#include "engine/gather.h"
+#include "engine/inputs.h"
 
 typedef struct {
     const char *path;
     int held;       /* the file as this run last knew it, locked; -1 while there is none */
     bool has_saved; /* it held something when the run began */
-    lk_shard shard; /* that stands for this run, without what it has counted */
+    /* For each topic, the shard that stands for this run, without what it has counted. */
+    lk_shard shards[LK_MAX_MEASURES];
     char name[96];
 } checkpoint;
 
@@ -17,9 +18,8 @@ typedef struct {
 bool checkpoint_open(checkpoint *out, const char *path, bool append, failure *why);
 void checkpoint_close(checkpoint *file);
 
-/* Lists all that the run has read so far as one shard, the same one each time. */
-bool checkpoint_name_shard(checkpoint *file, const job *work, gathered *so_far, failure *why);
-
-bool checkpoint_write(checkpoint *file, const lk_contents *contents, failure *why);
+/* If the set has an observer, all that the run has read so far is listed as one shard, the same one
+ * each time. */
+bool checkpoint_write(checkpoint *file, const job *work, const input_set *so_far, failure *why);
 
 #endif

@@ -52,7 +52,8 @@ bool check_output(const char *path, output_kind kind, const char *const *inputs,
                   failure *why) {
     if (strcmp(path, "-") == 0)
         return !isatty(STDOUT_FILENO) ||
-               failed(why, "-o - would write to the terminal; redirect it, or name a file");
+               failed(why,
+                      "the file would be written to the terminal; redirect it, or name a file");
     destination to;
     locate(path, &to);
     if (to.exists && S_ISDIR(to.status.st_mode))
@@ -65,14 +66,15 @@ bool check_output(const char *path, output_kind kind, const char *const *inputs,
     bool is_sketch = kind == OUTPUT_SKETCH,
          has_content = starts_with(path, is_sketch ? LK_MAGIC : "<!doctype html>");
     if (!(is_sketch && has_content) && is_an_input(&to.status, inputs, input_count))
-        return failed(why, "-o %s would overwrite an input; choose another name", path);
+        return failed(why, "writing %s would overwrite an input; choose another name", path);
     const char *suffix = strrchr(to.file, '.'), *expected = is_sketch ? ".lk" : ".html";
     if (has_content || to.status.st_size == 0 || (suffix && strcasecmp(suffix, expected) == 0))
         return true;
-    return failed(why,
-                  "-o %s would overwrite a file that is not a %s file; choose another name, or "
-                  "delete it first",
-                  path, expected);
+    return failed(
+        why,
+        "writing %s would overwrite a file that is not a %s file; choose another name, or "
+        "delete it first",
+        path, expected);
 }
 
 static bool fill_and_flush(const char *path, FILE *out, fill_file fill, void *context,
@@ -151,15 +153,12 @@ static bool write_to_stream(void *stream, const void *data, size_t size) {
     return fwrite(data, 1, size, stream) == size;
 }
 
-static bool fill_with_contents(void *context, FILE *out, failure *why) {
-    const lk_contents *contents = context;
-    lk_status status = contents->timeline
-                           ? lk_timeline_write(contents->timeline, write_to_stream, out)
-                           : lk_summary_write(contents->summary, write_to_stream, out);
-    return status == LK_OK || failed(why, "cannot save: %s%s", lk_status_text(status),
-                                     status == LK_ENOMEM ? "; raise --memory" : "");
+static bool fill_with_book(void *book, FILE *out, failure *why) {
+    lk_status status = lk_book_write(book, write_to_stream, out);
+    return status == LK_OK || failed_for(status == LK_ENOMEM ? CAUSE_MEMORY : CAUSE_NONE, why,
+                                         "cannot save: %s", lk_status_text(status));
 }
 
-bool save_contents(const char *path, const lk_contents *contents, failure *why) {
-    return replace_file(path, fill_with_contents, (void *)contents, why);
+bool save_book(const char *path, const lk_book *book, failure *why) {
+    return replace_file(path, fill_with_book, (void *)book, why);
 }

@@ -2,7 +2,7 @@
 #ifndef LAKAR_ENGINE_OUTPUT_REPLACE_H
 #define LAKAR_ENGINE_OUTPUT_REPLACE_H
 
-#include "base/failure.h"
+#include "engine/cause.h"
 
 #include <lakar/file.h>
 
@@ -20,6 +20,6 @@ typedef bool (*fill_file)(void *context, FILE *out, failure *why);
 
 bool replace_file(const char *path, fill_file fill, void *context, failure *why);
 
-bool save_contents(const char *path, const lk_contents *contents, failure *why);
+bool save_book(const char *path, const lk_book *book, failure *why);
 
 #endif

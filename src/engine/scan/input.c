@@ -11,7 +11,7 @@ enum { HEAD_SIZE = 4096, LINES_TO_GIVE_UP_AT = 10 };
 
 static bool open_source(scan_input *in, failure *why) {
     if (in->repeat && !in->repeat->is_file) return failed(why, "a pipe cannot be read twice");
-    if (!source_open(&in->source, in->path, why)) return false;
+    if (!source_open(&in->source, in->log->path, why)) return false;
     file_stream *file = in->source.file;
     if (!in->repeat) return true;
     if (file->device != in->repeat->device || file->inode != in->repeat->inode ||
@@ -39,7 +39,8 @@ static flow make_plan(scan_input *in, const query *wanted, bool eager, failure *
     lk_key text;
     flow state = source_sample(&in->source, &text, why);
     if (state == FLOW_FAILED) return state;
-    if (in->source.is_sketch) return FLOW_END;
+    if (in->source.is_sketch)
+        return flow_failed(why, "it is a sketch file, and a log is needed here");
     bool early = state == FLOW_IDLE;
     if (early && !(eager && memchr(text.data, '\n', text.size))) return state;
     sample start;
@@ -53,8 +54,9 @@ static flow make_plan(scan_input *in, const query *wanted, bool eager, failure *
         return FLOW_IDLE; /* blank so far: sample again */
     }
     lk_key records = span(begin_of(text) + in->plan.preamble, end_of(text));
-    in->head_hash = XXH3_64bits(records.data, records.size < HEAD_SIZE ? records.size : HEAD_SIZE);
-    if (in->repeat && in->head_hash != in->repeat->head_hash)
+    in->log->head_hash =
+        XXH3_64bits(records.data, records.size < HEAD_SIZE ? records.size : HEAD_SIZE);
+    if (in->repeat && in->log->head_hash != in->repeat->head_hash)
         return flow_failed(why, CHANGED_MESSAGE);
     skip_preamble(in, text);
     in->planned = true;
@@ -64,7 +66,7 @@ static flow make_plan(scan_input *in, const query *wanted, bool eager, failure *
 flow scan_input_next(scan_input *in, const query *wanted, bool eager, window *view, lk_key *block,
                      layout *plan, failure *why) {
     *block = span_of("");
-    if (in->repeat && (in->repeat->is_sketch || in->repeat->bytes == 0)) return FLOW_END;
+    if (in->repeat && in->repeat->bytes == 0) return FLOW_END;
     if (!in->source.file && !open_source(in, why)) return FLOW_FAILED;
     flow state = in->planned ? FLOW_OK : make_plan(in, wanted, eager, why);
     if (state != FLOW_OK) return state;
@@ -82,17 +84,12 @@ flow scan_input_next(scan_input *in, const query *wanted, bool eager, window *vi
     return state;
 }
 
-bool scan_input_finish(scan_input *in, scan_tally *tally, failure *why) {
+bool scan_input_finish(scan_input *in, failure *why) {
     const file_stream *file = in->source.file;
-    if (!file) {
-        if (in->repeat) *tally = *in->repeat;
-        return true;
-    }
-    tally->is_file = file->is_regular || tally->bytes == 0;
-    tally->is_sketch = in->source.is_sketch;
-    tally->device = file->device;
-    tally->inode = file->inode;
-    tally->head_hash = in->head_hash;
+    if (!file) return true;
+    in->log->is_file = file->is_regular || in->log->bytes == 0;
+    in->log->device = file->device;
+    in->log->inode = file->inode;
     return file_stream_check(file, why);
 }
 

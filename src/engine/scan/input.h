@@ -3,36 +3,35 @@
 #define LAKAR_ENGINE_SCAN_INPUT_H
 
 #include "engine/scan/scan.h"
-#include "ingest/formats/layout.h"
+#include "ingest/select/planning.h"
 #include "ingest/select/reader.h"
 #include "ingest/streams/source.h"
 
 typedef struct scan_input {
     size_t index;
-    const char *path;
-    const scan_tally *repeat; /* NULL in a first pass */
+    log_input *log;
+    const log_input *repeat; /* NULL in a first pass */
     source source;
     layout plan;
     name_list names;
     bool planned;
-    uint64_t preamble_lines, head_hash;
+    uint64_t preamble_lines;
 
     /* For the scheduler, under its lock. */
     struct scan_input *next;
-    enum { INPUT_READY, INPUT_IDLE, INPUT_HELD, INPUT_SKETCH, INPUT_DRAINED } state;
+    enum { INPUT_READY, INPUT_IDLE, INPUT_HELD, INPUT_DRAINED } state;
     unsigned workers;
     uint64_t blocks; /* handed out */
     uint64_t lines;  /* in the blocks that are finished */
-    uint64_t first_missing_block, first_malformed_block;
 } scan_input;
 
-/* Opens the input if need be and gives its next block, perhaps empty, with the layout for it. A
- * sketch file ends at once. If `eager`, an idle pipe's format is judged by what it has given. */
+/* Opens the input if need be and gives its next block, perhaps empty, with the layout for it. If
+ * `eager`, an idle pipe's format is judged by what it has given. */
 flow scan_input_next(scan_input *in, const query *wanted, bool eager, window *view, lk_key *block,
                      layout *plan, failure *why);
 
-/* Completes the tally and checks that the file is still what was read. */
-bool scan_input_finish(scan_input *in, scan_tally *tally, failure *why);
+/* Completes the log's findings and checks that the file is still what was read. */
+bool scan_input_finish(scan_input *in, failure *why);
 
 void scan_input_free(scan_input *in);
 
@@ -45,9 +44,8 @@ typedef struct {
     size_t example;
 } scan_findings;
 
-/* Fails under --strict if a record was skipped, or if the scan was `complete` and no record had
- * some field. */
-bool scan_verdict(const scan_job *job, const scan_findings *found, const scan_tally *tallies,
-                  bool complete, failure *why);
+/* Fails if a selection is strict and a record was skipped, or if the scan was `complete` and no
+ * record had some field. */
+bool scan_verdict(const scan_job *job, const scan_findings *found, bool complete, failure *why);
 
 #endif

@@ -2,7 +2,7 @@
  * read and parse it. So one file is split across threads, a pipe is read or decompressed while
  * earlier blocks are parsed, and a thread that finds every open input held opens the next one.
  *
- * The calling thread is worker 0. It alone pauses the others, to tick or to pass on a sketch file.
+ * The calling thread is worker 0. It alone pauses the others, to tick.
  *
  * Blocks finish in any order, so a line number starts as the lines of the blocks that have
  * finished and grows as earlier ones finish after it. */
@@ -43,12 +43,11 @@ typedef struct {
 typedef struct scan {
     const scan_job *job;
     const scan_consumer *consumer;
-    scan_tally *tallies;
     query wanted;
     worker *workers;
     unsigned started;
 
-    pthread_mutex_t lock; /* guards what follows, the tallies and the workers' blocks */
+    pthread_mutex_t lock; /* guards what follows, the logs' findings and the workers' blocks */
     pthread_cond_t changed;
     scan_input *open;
     size_t open_count, next_path;
@@ -69,15 +68,21 @@ static void fail(scan *self, const scan_error *error) {
     self->error.happened = self->stopped = true;
 }
 
+static bool has_records(const scan *self, const log_input *log) {
+    uint64_t records = 0;
+    for (const pick_tally *own = log->picks; own < log->picks + self->wanted.pick_count; own++)
+        records += own->records + own->filtered + own->missing.count + own->malformed.count;
+    return records > 0;
+}
+
 static void close_input(scan *self, scan_input *in) {
-    scan_tally *tally = &self->tallies[in->index];
     scan_error error = {.names_input = true, .input = in->index};
-    if (!scan_input_finish(in, tally, &error.why)) {
+    if (!scan_input_finish(in, &error.why)) {
         self->error.happened &= self->error.input != in->index; /* the truncation is the cause */
         fail(self, &error);
     }
-    bool has_records = tally->records + tally->filtered + tally->missing + tally->malformed > 0;
-    if (in->planned && has_records && (!self->found.format || in->index < self->found.example)) {
+    if (in->planned && has_records(self, in->log) &&
+        (!self->found.format || in->index < self->found.example)) {
         name_list earlier = self->found.names;
         self->found.format = in->plan.format;
         self->found.example = in->index;
@@ -102,49 +107,60 @@ static scan_input *first_in_state(const scan *self, unsigned state) {
 static scan_input *open_next(scan *self) {
     scan_input *in = calloc(1, sizeof *in), **link = &self->open;
     if (!in) {
-        fail(self, &(scan_error){.why = {"out of memory"}});
+        fail(self, &(scan_error){.why = {.message = "out of memory"}});
         return NULL;
     }
     in->index = self->next_path++;
-    in->path = self->job->paths[in->index];
+    in->log = &self->job->logs[in->index];
+    in->source = in->log->opened;
+    in->log->opened = (source){0};
     in->repeat = self->job->repeat ? &self->job->repeat[in->index] : NULL;
     while (*link) link = &(*link)->next;
     self->open_count++;
     return *link = in;
 }
 
-/* An idle pipe must not keep the inputs after it waiting: it may wait for them. */
-static scan_input *choose_input(scan *self) {
-    if (self->paused || first_in_state(self, INPUT_SKETCH)) return NULL;
-    scan_input *in = first_in_state(self, INPUT_READY);
-    if (in) return in;
-    if (self->next_path < self->job->path_count && self->open_count < OPEN_LIMIT)
-        return open_next(self);
-    return first_in_state(self, INPUT_IDLE);
+/* Each open input may have a decoder, with megabytes of its own. */
+static bool may_open_next(const scan *self) {
+    size_t active = 0;
+    for (const scan_input *in = self->open; in; in = in->next) active += in->state != INPUT_IDLE;
+    return self->next_path < self->job->log_count && self->open_count < OPEN_LIMIT &&
+           (!self->job->open_logs || active < self->job->open_logs);
 }
 
-static void add_trouble(const worker *me, const trouble *found, uint64_t lines, uint64_t *count,
-                        uint64_t *first_block, uint64_t *first_line, char *text) {
-    if (*count > 0 && me->block < *first_block) *first_line += lines;
-    if (found->count > 0 && (*count == 0 || me->block < *first_block)) {
-        *first_block = me->block;
-        *first_line = me->lines_before + found->line;
-        memcpy(text, found->text, sizeof found->text);
+/* An idle pipe must not keep the inputs after it waiting: it may wait for them. */
+static scan_input *choose_input(scan *self) {
+    if (self->paused) return NULL;
+    scan_input *in = first_in_state(self, INPUT_READY);
+    if (in) return in;
+    return may_open_next(self) ? open_next(self) : first_in_state(self, INPUT_IDLE);
+}
+
+static void add_trouble(const worker *me, const trouble *found, uint64_t lines, trouble *all) {
+    uint64_t count = all->count + found->count;
+    if (all->count > 0 && me->block < all->block) all->line += lines;
+    if (found->count > 0 && (all->count == 0 || me->block < all->block)) {
+        *all = *found;
+        all->block = me->block;
+        all->line += me->lines_before;
     }
-    *count += found->count;
+    all->count = count;
 }
 
 static void add_block(worker *me, const block_tally *part) {
     scan *self = me->scan;
     scan_input *in = me->input;
-    scan_tally *tally = &self->tallies[in->index];
-    tally->records += part->records;
-    tally->filtered += part->filtered;
-    tally->rounded += part->rounded;
-    add_trouble(me, &part->missing, part->lines, &tally->missing, &in->first_missing_block,
-                &tally->first_missing_line, tally->first_missing);
-    add_trouble(me, &part->malformed, part->lines, &tally->malformed, &in->first_malformed_block,
-                &tally->first_malformed_line, tally->first_malformed);
+    for (size_t i = 0; i < self->wanted.pick_count; i++) {
+        const pick_tally *own = &part->picks[i];
+        pick_tally *all = &in->log->picks[i];
+        all->records += own->records;
+        all->filtered += own->filtered;
+        all->rounded += own->rounded;
+        add_trouble(me, &own->missing, part->lines, &all->missing);
+        add_trouble(me, &own->malformed, part->lines, &all->malformed);
+        self->stopped |=
+            self->job->selections->strict && all->missing.count + all->malformed.count > 0;
+    }
     in->lines += part->lines;
     for (worker *other = self->workers; other < self->workers + self->started; other++)
         if (other->input == in && other->block > me->block) other->lines_before += part->lines;
@@ -152,14 +168,12 @@ static void add_block(worker *me, const block_tally *part) {
     if (error->line > 0 && error->input == in->index && error->block > me->block)
         error->line += part->lines;
     self->found.seen |= part->seen;
-    self->stopped |= self->job->selection->strict && tally->missing + tally->malformed > 0;
 }
 
 static void count_bytes(scan *self, const scan_input *in) {
     if (!in->source.file) return;
-    scan_tally *tally = &self->tallies[in->index];
-    self->bytes_read += source_bytes_read(&in->source) - tally->bytes;
-    tally->bytes = source_bytes_read(&in->source);
+    self->bytes_read += source_bytes_read(&in->source) - in->log->bytes;
+    in->log->bytes = source_bytes_read(&in->source);
 }
 
 static void *work(void *context);
@@ -179,11 +193,10 @@ static void let_go(worker *me, scan_input *in, flow state, size_t size) {
     me->lines_before = in->preamble_lines + in->lines;
     count_bytes(self, in);
     in->state = state == FLOW_OK ? INPUT_READY : state == FLOW_IDLE ? INPUT_IDLE : INPUT_DRAINED;
-    if (state == FLOW_END && in->source.is_sketch) in->state = INPUT_SKETCH;
     bool was_small = self->text_read < WORK_FOR_THREADS;
     self->text_read += size;
     if (was_small && self->text_read >= WORK_FOR_THREADS &&
-        (state != FLOW_END || self->next_path < self->job->path_count))
+        (state != FLOW_END || self->next_path < self->job->log_count))
         start_threads(self);
     pthread_cond_signal(&self->changed);
 }
@@ -223,7 +236,8 @@ static void take_turn(worker *me, scan_input *in) {
     let_go(me, in, state, block.size);
     pthread_mutex_unlock(&self->lock);
 
-    block_tally part = {0};
+    block_tally part;
+    block_tally_clear(&part, &self->wanted);
     bool ok =
         state != FLOW_FAILED && (block.size == 0 || parse_block(me, &plan, block, &part, &error));
     pthread_mutex_lock(&self->lock);
@@ -233,34 +247,21 @@ static void take_turn(worker *me, scan_input *in) {
     if (!ok) fail(self, &error);
     me->input = NULL;
     self->busy--;
-    if (--in->workers == 0 && in->state == INPUT_DRAINED) close_input(self, in);
-    if (self->busy == 0 || self->stopped) pthread_cond_broadcast(&self->changed);
-}
-
-static void pass_sketch_file(scan *self, scan_input *in) {
-    const scan_consumer *consumer = self->consumer;
-    scan_error error = {.names_input = true, .input = in->index};
-    lk_key bytes;
-    bool ok = consumer->sketch_file
-                  ? source_whole(&in->source, &bytes, &error.why)
-                  : failed(&error.why, "it is a sketch file, and a log is needed here");
-    error.names_input = !ok;
-    if (!ok ||
-        !consumer->sketch_file(consumer->context, in->index, bytes.data, bytes.size, &error.why))
-        fail(self, &error);
-    count_bytes(self, in);
-    close_input(self, in);
+    bool closes = --in->workers == 0 && in->state == INPUT_DRAINED;
+    if (closes) close_input(self, in);
+    if (closes || self->busy == 0 || self->stopped) pthread_cond_broadcast(&self->changed);
 }
 
 /* 0 if a pipe is among the inputs. */
 static uint64_t total_size(const scan_job *job) {
     uint64_t total = 0;
-    for (size_t i = 0; i < job->path_count; i++) {
+    for (size_t i = 0; i < job->log_count; i++) {
         struct stat status;
-        bool is_stdin = strcmp(job->paths[i], "-") == 0;
+        bool is_stdin = strcmp(job->logs[i].path, "-") == 0;
         if (job->repeat)
-            total += job->repeat[i].is_sketch ? 0 : job->repeat[i].bytes;
-        else if ((is_stdin ? fstat(STDIN_FILENO, &status) : stat(job->paths[i], &status)) == 0 &&
+            total += job->repeat[i].bytes;
+        else if ((is_stdin ? fstat(STDIN_FILENO, &status) : stat(job->logs[i].path, &status)) ==
+                     0 &&
                  S_ISREG(status.st_mode))
             total += (uint64_t)status.st_size;
         else
@@ -278,15 +279,12 @@ static void tick(scan *self) {
     self->next_tick = monotonic_microseconds() + TICK_MICROSECONDS;
 }
 
-/* Worker 0's own duties. False if there were none. */
-static bool pause_for_duties(scan *self) {
-    bool tick_due = self->consumer->tick && monotonic_microseconds() >= self->next_tick;
-    if (!tick_due && !first_in_state(self, INPUT_SKETCH)) return false;
+/* Worker 0's own duty. False if it was not due. */
+static bool pause_to_tick(scan *self) {
+    if (!self->consumer->tick || monotonic_microseconds() < self->next_tick) return false;
     self->paused = true;
     while (self->busy > 0) pthread_cond_wait(&self->changed, &self->lock);
-    for (scan_input *in; !self->stopped && (in = first_in_state(self, INPUT_SKETCH));)
-        pass_sketch_file(self, in);
-    if (tick_due && !self->stopped) tick(self);
+    if (!self->stopped) tick(self);
     self->paused = false;
     pthread_cond_broadcast(&self->changed);
     return true;
@@ -305,8 +303,8 @@ static void *work(void *context) {
     worker *me = context;
     scan *self = me->scan;
     pthread_mutex_lock(&self->lock);
-    while (!self->stopped && (self->open || self->next_path < self->job->path_count)) {
-        if (me->number == 0 && pause_for_duties(self)) continue;
+    while (!self->stopped && (self->open || self->next_path < self->job->log_count)) {
+        if (me->number == 0 && pause_to_tick(self)) continue;
         scan_input *in = choose_input(self);
         if (in)
             take_turn(me, in);
@@ -322,8 +320,9 @@ static void *work(void *context) {
 
 static bool report(const scan *self, failure *why) {
     const scan_error *error = &self->error;
-    if (!error->names_input) return failed(why, "%s", error->why.message);
-    const char *name = source_name(self->job->paths[error->input]);
+    *why = error->why;
+    if (!error->names_input) return false;
+    const char *name = source_name(self->job->logs[error->input].path);
     if (error->line == 0) return failed(why, "%s: %s", name, error->why.message);
     return failed(why, "%s, line %" PRIu64 ": %s", name, error->line, error->why.message);
 }
@@ -340,27 +339,25 @@ static bool run(scan *self, failure *why) {
     work(&self->workers[0]);
     for (unsigned i = 1; i < self->started; i++) pthread_join(self->workers[i].thread, NULL);
     bool complete =
-        self->finished_early || (!self->open && self->next_path == self->job->path_count);
+        self->finished_early || (!self->open && self->next_path == self->job->log_count);
     while (self->open) close_input(self, self->open);
     pthread_cond_destroy(&self->changed);
     if (self->error.happened) return report(self, why);
-    return scan_verdict(self->job, &self->found, self->tallies, complete, why);
+    return scan_verdict(self->job, &self->found, complete, why);
 }
 
-bool scan_inputs(const scan_job *job, const scan_consumer *consumer, scan_tally *tallies,
-                 failure *why) {
+bool scan_logs(const scan_job *job, const scan_consumer *consumer, failure *why) {
     unsigned threads = job->threads > 0 ? job->threads : 1;
     scan self = {.job = job,
                  .consumer = consumer,
-                 .tallies = tallies,
                  .workers = calloc(threads, sizeof(worker)),
                  .started = 1,
                  .lock = PTHREAD_MUTEX_INITIALIZER,
                  .found = {.wanted = &self.wanted}};
     if (!self.workers) return failed(why, "out of memory");
     for (unsigned i = 0; i < threads; i++) self.workers[i] = (worker){.scan = &self, .number = i};
-    for (size_t i = 0; i < job->path_count; i++) tallies[i] = (scan_tally){0};
-    bool ok = query_compile(&self.wanted, job->selection, why) && run(&self, why);
+    bool ok =
+        query_compile(&self.wanted, job->selections, job->selection_count, why) && run(&self, why);
     names_free(&self.found.names);
     query_free(&self.wanted);
     free(self.workers);

@@ -62,16 +62,18 @@ static const flaw *check_row(const layout *plan, lk_key record, cell_count cells
     if (cells.count > plan->column_count &&
         trailing_empty_cells(record, delimiter) < cells.count - plan->column_count)
         return &too_wide;
-    if (plan->column_count == 1) return NULL;              /* a value may equal the name */
-    if (cells.count == 1 && wanted == 1) return &one_cell; /* else a field is missing */
+    if (plan->column_count == 1) return NULL; /* a value may equal the name */
+    if (cells.count == 1 && (wanted == 1 || plan->is_shared))
+        return &one_cell; /* else a field is missing */
     return check_for_header(plan, record);
 }
 
 /* A spreadsheet's last row would otherwise add the whole sum to the empty key. */
 static bool is_total(const layout *plan, rows *batch, size_t row) {
-    const field_list *key = &plan->query->key;
-    if (!plan->header.data || key->count == 0 || batch->values[key->items[0]][row].size > 0)
-        return false;
+    bool lacks_key = false;
+    for (uint32_t left = plan->first_keys; left; left &= left - 1)
+        lacks_key |= batch->values[__builtin_ctz(left)][row].size == 0;
+    if (!lacks_key || !plan->header.data) return false;
     lk_key label = cell_value(raw_cell(batch->records[row], batch->cell_ends, 0), plan->dialect,
                               &batch->memory);
     return same_name(label, span_of("total")) || same_name(label, span_of("grand total"));

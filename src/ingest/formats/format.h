@@ -29,7 +29,7 @@ typedef struct {
     size_t column_count;    /* in the header */
     uint64_t header_digest; /* of its cells, in any order */
 
-    decimal_mark mark;
+    uint8_t marks[SELECTION_LIMIT]; /* the decimal_mark of each selection's numbers */
 
     field_set fields; /* the query's, and the format's own time */
     field_list time;
@@ -37,7 +37,9 @@ typedef struct {
     field_list words;              /* those that are numbered as awk numbers them */
     uint32_t columns[FIELD_LIMIT]; /* of each field, from 0, where names have fixed places */
     uint64_t needed;               /* a bit for each of those columns below 64 */
-    uint32_t query_column;         /* W3C: what follows the path in a URL */
+    uint32_t first_keys;           /* a bit for each field that a key begins with */
+    bool is_shared;        /* by several selections, each of which reads a flawed record again */
+    uint32_t query_column; /* W3C: what follows the path in a URL */
 } layout;
 
 /* Why a record gives no fields. */

@@ -1,8 +1,5 @@
 #include "ingest/formats/layout.h"
 
-#include "ingest/formats/table.h"
-#include "ingest/select/time_fields.h"
-
 static bool bind_number(layout *plan, const field *wanted, size_t *column, failure *why) {
     size_t count = plan->header.data || plan->query->regex ? plan->column_count : COLUMN_LIMIT;
     *column = wanted->number - 1;
@@ -50,22 +47,15 @@ bool layout_bind(layout *plan, const name_list *names, failure *why) {
     return true;
 }
 
-bool layout_plan(layout *plan, const query *wanted, const sample *start, name_list *names,
-                 failure *why) {
-    *plan =
-        (layout){.format = &fields_format, .query = wanted, .dialect = {.newline = start->newline}};
-    if (start->count == 0 && (wanted->fields.count > 0 || wanted->options->needs_time)) {
-        plan->preamble = start->text.size; /* nothing but blank lines */
-        return true;
+layout layout_narrowed(const layout *plan, uint32_t places) {
+    layout narrow = *plan;
+    narrow.own.count = narrow.words.count = 0;
+    narrow.needed = 0;
+    for (unsigned i = 0; i < plan->own.count; i++) {
+        unsigned place = plan->own.items[i];
+        if (!(places >> place & 1)) continue;
+        narrow.own.items[narrow.own.count++] = (uint8_t)place;
+        if (plan->columns[place] < 64) narrow.needed |= plan->needed & COLUMN(plan->columns[place]);
     }
-    bool own_time = wanted->options->needs_time && wanted->time.count == 0;
-    plan->fields = wanted->fields;
-    if (plan->fields.count == 0 && !own_time) return true;
-    if (!detect_format(plan, start, own_time, names, why)) return false;
-    if (wanted->options->needs_time && !choose_time_fields(plan, start, names, why)) return false;
-    if (!layout_bind(plan, names, why)) return false;
-    bool is_table = plan->format == &csv_format || plan->format == &tsv_format;
-    plan->mark =
-        wanted->mark == MARK_UNSAID && is_table ? table_decimal_mark(plan, start) : wanted->mark;
-    return true;
+    return narrow;
 }

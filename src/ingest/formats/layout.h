@@ -1,15 +1,13 @@
-/* From the start of an input to where its records keep the wanted fields. */
+/* Where the records of a detected format keep the wanted fields. */
 #ifndef LAKAR_INGEST_FORMATS_LAYOUT_H
 #define LAKAR_INGEST_FORMATS_LAYOUT_H
 
-#include "ingest/formats/detect.h"
+#include "ingest/formats/format.h"
 
-/* Detects the format and binds the query to it. The layout borrows from `names`, which must be
- * freed whether or not this succeeds. */
-bool layout_plan(layout *plan, const query *wanted, const sample *start, name_list *names,
-                 failure *why);
-
-/* Finds each of `plan->fields` among the names of a detected format. */
+/* Finds each of `plan->fields` among the names of its format. */
 bool layout_bind(layout *plan, const name_list *names, failure *why);
+
+/* The same for only the fields at these places, once they are bound. */
+layout layout_narrowed(const layout *plan, uint32_t places);
 
 #endif

@@ -42,7 +42,7 @@ static inline bool repeats_header(lk_key record, lk_key header) {
 }
 
 /* What the numbers that a bound layout will read show, in the sample. */
-decimal_mark table_decimal_mark(const layout *plan, const sample *start);
+decimal_mark table_decimal_mark(const layout *plan, const pick *wanted, const sample *start);
 
 void table_names(const table *found, name_list *names);
 

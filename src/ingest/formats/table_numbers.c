@@ -18,8 +18,7 @@ static void count_marks(const layout *plan, lk_key text, size_t column, size_t *
     arena_free(&memory);
 }
 
-decimal_mark table_decimal_mark(const layout *plan, const sample *start) {
-    const query *wanted = plan->query;
+decimal_mark table_decimal_mark(const layout *plan, const pick *wanted, const sample *start) {
     lk_key text = span(begin_of(start->text) + plan->preamble, end_of(start->text));
     size_t shown[MARK_DOUBTFUL + 1] = {0};
     if (wanted->weight.count > 0)

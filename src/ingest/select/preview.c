@@ -3,6 +3,7 @@
 #include "ingest/select/preview.h"
 
 #include "ingest/formats/layout.h"
+#include "ingest/select/planning.h"
 #include "ingest/streams/source.h"
 
 #include <inttypes.h>
@@ -104,8 +105,8 @@ static bool list_keys(preview *out, const query *wanted, const sample *start, bo
         ok = reader_read(parser, &plan, records_in(&plan, start, whole), keep_keys, out,
                          &out->tally, why);
         uint64_t above = count_lines((lk_key){start->text.data, plan.preamble}, start->newline);
-        out->tally.missing.line += above;
-        out->tally.malformed.line += above;
+        out->tally.picks->missing.line += above;
+        out->tally.picks->malformed.line += above;
         if (out->tally.failed_line)
             failure_format(why, "line %" PRIu64 ": %s", above + out->tally.failed_line,
                            why->message);
@@ -133,7 +134,7 @@ bool preview_input(preview *out, const selection *options, const char *path, fai
     *out = (preview){0};
     query wanted;
     source in = {0};
-    bool ok = query_compile(&wanted, options, why);
+    bool ok = query_compile(&wanted, options, 1, why);
     if (ok && !(source_open(&in, path, why) && preview_source(out, &wanted, &in, why)))
         ok = failed(why, "%s: %s", source_name(path), why->message);
     source_close(&in);

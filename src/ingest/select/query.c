@@ -3,6 +3,7 @@
 #include "ingest/formats/format.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static size_t number_in(lk_key name) {
     lk_amount number;
@@ -44,16 +45,18 @@ static bool add_list(query *out, field_list *list, const char *option, const cha
     return true;
 }
 
-static bool add_filters(query *out, failure *why) {
-    if (out->options->where_count > FILTER_LIMIT)
+static bool add_filters(query *out, pick *own, const selection *options, failure *why) {
+    if (options->where_count > FILTER_LIMIT)
         return failed(why, "--where is given more than %d times", FILTER_LIMIT);
-    while (out->filter_count < out->options->where_count) {
-        filter *test = &out->filters[out->filter_count];
+    while (own->filter_count < options->where_count) {
+        filter *test = &own->filters[own->filter_count];
         field_list place = {0};
-        if (!filter_parse(test, out->options->where[out->filter_count++], why) ||
+        if (!filter_parse(test, options->where[own->filter_count++], why) ||
             !add_named(out, &place, "--where", test->name, why))
             return false;
         test->field = place.items[0];
+        own->places |= places_in(&place);
+        out->has_filters = true;
     }
     return true;
 }
@@ -73,15 +76,15 @@ static bool lists_group(const query *out, const field_list *list, size_t group) 
 }
 
 /* Without -f, the key is made of the groups that are not the weight or the time. */
-static bool key_from_groups(query *out, failure *why) {
-    bool usual_time = out->options->needs_time && out->time.count == 0;
+static bool key_from_groups(query *out, pick *own, failure *why) {
+    bool usual_time = own->needs_time && out->time.count == 0;
     for (size_t group = 1; group <= pattern_group_count(out->regex); group++) {
         lk_key name = query_group_name(out, group);
-        bool taken = lists_group(out, &out->weight, group) || lists_group(out, &out->time, group) ||
+        bool taken = lists_group(out, &own->weight, group) || lists_group(out, &out->time, group) ||
                      (usual_time && is_usual_time_name(name));
-        if (!taken && !field_add(&out->fields, &out->key, name, why)) return false;
+        if (!taken && !field_add(&out->fields, &own->key, name, why)) return false;
     }
-    return out->key.count > 0 || field_add(&out->fields, &out->key, span_of("0"), why);
+    return own->key.count > 0 || field_add(&out->fields, &own->key, span_of("0"), why);
 }
 
 static bool set_delimiter(query *out, const char *text, failure *why) {
@@ -116,21 +119,37 @@ static bool set_format(query *out, failure *why) {
     return !options->format || format_by_name(options->format, &out->format, why);
 }
 
-bool query_compile(query *out, const selection *options, failure *why) {
-    *out = (query){.options = options};
-    if (!set_format(out, why) || !set_mark(out, options->decimal, why) ||
-        !add_list(out, &out->key, "-f", options->fields, why) ||
-        !add_list(out, &out->weight, "--sum", options->sum, why) || !add_filters(out, why))
-        return false;
-    if (out->weight.count > 1) return failed(why, "--sum takes one field, not '%s'", options->sum);
-    if (options->needs_time &&
-        (!add_list(out, &out->time, "--time", options->time, why) ||
-         !time_parser_init(&out->clock, options->time_format, options->zone, options->now, why)))
-        return false;
-    return !out->regex || options->fields || key_from_groups(out, why);
+static bool compile_pick(query *out, pick *own, const selection *options, failure *why) {
+    own->needs_time = options->needs_time;
+    out->needs_time |= options->needs_time;
+    return add_list(out, &own->key, "-f", options->fields, why) &&
+           add_list(out, &own->weight, "--sum", options->sum, why) &&
+           add_filters(out, own, options, why) &&
+           (own->weight.count <= 1 || failed(why, "--sum takes one field, not '%s'", options->sum));
+}
+
+bool query_compile(query *out, const selection *selections, size_t count, failure *why) {
+    const selection *options = selections;
+    *out = (query){.options = options, .picks = calloc(count, sizeof(pick))};
+    if (!out->picks) return failed(why, "out of memory");
+    out->pick_count = count;
+    bool ok = set_format(out, why) && set_mark(out, options->decimal, why);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = compile_pick(out, &out->picks[i], &selections[i], why);
+    if (ok && out->needs_time)
+        ok = add_list(out, &out->time, "--time", options->time, why) &&
+             time_parser_init(&out->clock, options->time_format, options->zone, options->now, why);
+    for (size_t i = 0; ok && i < count; i++) {
+        pick *own = &out->picks[i];
+        ok = !out->regex || selections[i].fields || key_from_groups(out, own, why);
+        own->places |= places_in(&own->key) | places_in(&own->weight);
+    }
+    return ok;
 }
 
 void query_free(query *wanted) {
-    for (size_t i = 0; i < wanted->filter_count; i++) filter_free(&wanted->filters[i]);
+    for (pick *own = wanted->picks; own && own < wanted->picks + wanted->pick_count; own++)
+        for (size_t i = 0; i < own->filter_count; i++) filter_free(&own->filters[i]);
+    free(wanted->picks);
     pattern_free(wanted->regex);
 }

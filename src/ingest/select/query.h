@@ -1,4 +1,4 @@
-/* A selection, checked and compiled: the fields to take from each record and what each is for. */
+/* Selections, checked and compiled: the fields to take from each record and what each is for. */
 #ifndef LAKAR_INGEST_SELECT_QUERY_H
 #define LAKAR_INGEST_SELECT_QUERY_H
 
@@ -25,14 +25,24 @@ typedef struct {
     unsigned count;
 } field_list;
 
+/* What one selection makes of the fields. */
 typedef struct {
-    const selection *options;
-    field_set fields;
     field_list key; /* empty for the whole line */
     field_list weight;
-    field_list time; /* empty for the format's own */
     filter filters[FILTER_LIMIT];
     size_t filter_count;
+    bool needs_time;
+    uint32_t places; /* a bit for each field of these, but for the time */
+} pick;
+
+typedef struct {
+    const selection *options; /* the first, which speaks for all on how a log is read */
+    field_set fields;
+    pick *picks; /* one for each selection */
+    size_t pick_count;
+    bool needs_time, has_filters; /* of any */
+    field_list time;              /* empty for the format's own */
+
     char delimiter;              /* 0 unless given */
     const struct format *format; /* NULL unless given */
     decimal_mark mark;
@@ -41,12 +51,18 @@ typedef struct {
     time_parser clock;
 } query;
 
-/* Borrows `options`. Call query_free() whether or not it succeeds. */
-bool query_compile(query *out, const selection *options, failure *why);
+/* Borrows the selections. Call query_free() whether or not it succeeds. */
+bool query_compile(query *out, const selection *selections, size_t count, failure *why);
 void query_free(query *wanted);
 
 /* Adds a name or number to `fields`, unless it is there, and its place to `list`. */
 bool field_add(field_set *fields, field_list *list, lk_key name, failure *why);
+
+static inline uint32_t places_in(const field_list *list) {
+    uint32_t places = 0;
+    for (unsigned i = 0; i < list->count; i++) places |= 1U << list->items[i];
+    return places;
+}
 
 bool fields_have_names(const field_set *fields);
 

@@ -1,9 +1,10 @@
-/* A batch goes through three loops: the kernel finds its records, the format their fields, and
- * this file judges each record and gathers those that count. When a key is one field and every
- * record has it, the format's column of values is the batch. */
+/* A batch goes through three loops: the kernel finds its records, the format their fields, and for
+ * each selection this file judges the records and gathers those that count. When a key is one field
+ * and every record has it, the format's column of values is the batch. */
 #include "ingest/select/reader.h"
 
 #include "ingest/formats/json_parser.h"
+#include "ingest/formats/layout.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,7 +12,7 @@
 
 struct reader {
     const query *query;
-    rows *rows;
+    rows *rows, *flawed;
     time_parser clock;
 
     /* The block in hand. */
@@ -22,7 +23,16 @@ struct reader {
     void *context;
     failure *why;
 
-    /* The batch being gathered. */
+    /* The records in hand. */
+    enum { TIMES_UNREAD, TIMES_READ, TIMES_UNEVEN } time_state;
+    int64_t record_times[RECORD_BATCH_MAX];
+
+    /* The selection in hand, and the batch being gathered for it. */
+    const pick *pick;
+    pick_tally *counts;
+    decimal_mark mark;
+    uint32_t places; /* of its fields, the time included */
+    bool has_flaws;  /* if any of those comes from the format */
     size_t count;
     lk_key keys[RECORD_BATCH_MAX];
     int64_t times[RECORD_BATCH_MAX];
@@ -38,7 +48,7 @@ rows *rows_new(const query *wanted) {
     rows *batch = calloc(1, sizeof *batch);
     if (!batch) return NULL;
     batch->kernel = PICK_KERNEL(split);
-    if (!wanted->regex && wanted->filter_count == 0) return batch;
+    if (!wanted->regex && !wanted->has_filters) return batch;
     batch->matcher = matcher_new();
     if (batch->matcher) return batch;
     free(batch);
@@ -82,7 +92,9 @@ reader *reader_new(const query *wanted) {
 }
 
 void reader_free(reader *self) {
-    if (self) rows_free(self->rows);
+    if (!self) return;
+    rows_free(self->rows);
+    rows_free(self->flawed);
     free(self);
 }
 
@@ -128,9 +140,9 @@ static lk_key name_of(const reader *self, unsigned place) {
 static verdict judge_number(reader *self, size_t row, unsigned place) {
     lk_key value = self->rows->values[place][row];
     lk_amount ignored;
-    number_result result = read_number(value, self->plan->mark, &ignored);
+    number_result result = read_number(value, self->mark, &ignored);
     if (result != NUMBER_TOO_LARGE && result != NUMBER_AMBIGUOUS)
-        return drop(self, row, &self->tally->malformed, "field '%.*s' is '%.*s', not a number",
+        return drop(self, row, &self->counts->malformed, "field '%.*s' is '%.*s', not a number",
                     EXCERPT(name_of(self, place)), EXCERPT(value));
     failure_format(self->why, "'%.*s' in field '%.*s' %s", EXCERPT(value),
                    EXCERPT(name_of(self, place)),
@@ -142,14 +154,13 @@ static verdict judge_number(reader *self, size_t row, unsigned place) {
 
 /* A record that any filter rejects is not wanted, whatever else is wrong with it. */
 static verdict judge_filters(reader *self, size_t row) {
-    const filter *unreadable = NULL, *end = self->query->filters + self->query->filter_count;
-    for (const filter *test = self->query->filters; test < end; test++) {
+    const filter *unreadable = NULL, *end = self->pick->filters + self->pick->filter_count;
+    for (const filter *test = self->pick->filters; test < end; test++) {
         lk_key value = self->rows->values[test->field][row];
         filter_result result =
-            value.data ? filter_apply(test, value, self->plan->mark, self->rows->matcher)
-                       : FILTER_PASSES;
+            value.data ? filter_apply(test, value, self->mark, self->rows->matcher) : FILTER_PASSES;
         if (result == FILTER_REJECTS) {
-            self->tally->filtered++;
+            self->counts->filtered++;
             return DROP;
         }
         if (result == FILTER_GAVE_UP) return refuse(self, row, GAVE_UP_MESSAGE);
@@ -159,22 +170,23 @@ static verdict judge_filters(reader *self, size_t row) {
 }
 
 static verdict judge(reader *self, size_t row) {
-    const flaw *found = self->plan->own.count > 0 ? self->rows->flaws[row] : NULL;
+    const flaw *found = self->has_flaws ? self->rows->flaws[row] : NULL;
     if (found) {
         if (found->kind == FLAW_FATAL) return refuse(self, row, found->text);
         return found->kind == FLAW_NO_RECORD
                    ? DROP
-                   : drop(self, row, &self->tally->malformed, "%s", found->text);
+                   : drop(self, row, &self->counts->malformed, "%s", found->text);
     }
     uint32_t present = 0;
-    unsigned count = self->plan->fields.count;
-    for (unsigned place = 0; place < count; place++)
+    for (uint32_t left = self->places; left; left &= left - 1) {
+        unsigned place = (unsigned)__builtin_ctz(left);
         present |= (uint32_t)(self->rows->values[place][row].data != NULL) << place;
+    }
     self->tally->seen |= present;
     verdict result = judge_filters(self, row);
-    unsigned lacking = (unsigned)__builtin_ctzll(~(uint64_t)present);
-    if (result != KEEP || lacking == count) return result;
-    return drop(self, row, &self->tally->missing, "no field '%.*s'",
+    if (result != KEEP || present == self->places) return result;
+    unsigned lacking = (unsigned)__builtin_ctz(self->places & ~present);
+    return drop(self, row, &self->counts->missing, "no field '%.*s'",
                 EXCERPT(name_of(self, lacking)));
 }
 
@@ -216,13 +228,13 @@ static verdict take_time(reader *self, size_t row, int64_t *time) {
     const field_list *parts = &self->plan->time;
     /* A date whose clock is left empty would pass for midnight. */
     if (parts->count > 1 && self->rows->values[parts->items[1]][row].size == 0)
-        return drop(self, row, &self->tally->malformed, "no time in field '%.*s'",
+        return drop(self, row, &self->counts->malformed, "no time in field '%.*s'",
                     EXCERPT(name_of(self, parts->items[1])));
     lk_key text = joined(self->rows, row, parts, ' ');
     time_result result = time_parse(&self->clock, text.data, text.size, time, self->why);
     if (result == TIME_OK) return KEEP;
     if (result == TIME_FATAL) return fail_at(self, row);
-    return drop(self, row, &self->tally->malformed,
+    return drop(self, row, &self->counts->malformed,
                 "'%.*s' is not a time; see --time and --time-format", EXCERPT(text));
 }
 
@@ -231,12 +243,13 @@ static void start_batch(reader *self) {
     self->any_negative = false;
 }
 
-static bool deliver(reader *self, const lk_key *keys, size_t count) {
+static bool deliver(reader *self, const lk_key *keys, const int64_t *times, size_t count) {
     if (self->rows->memory.exhausted) return failed(self->why, "out of memory");
     lk_weights weights = {self->units, self->any_negative ? self->negative : NULL, self->scale};
-    record_batch batch = {count, keys, self->query->weight.count ? &weights : NULL,
-                          self->query->options->needs_time ? self->times : NULL};
-    self->tally->records += count;
+    record_batch batch = {(size_t)(self->pick - self->query->picks), count, keys,
+                          self->pick->weight.count ? &weights : NULL,
+                          self->pick->needs_time ? times : NULL};
+    self->counts->records += count;
     start_batch(self);
     return count == 0 || self->sink(self->context, &batch, self->why);
 }
@@ -256,13 +269,13 @@ static bool align_scales(reader *self, lk_amount *weight) {
 }
 
 static verdict take_weight(reader *self, size_t row) {
-    unsigned place = self->query->weight.items[0];
+    unsigned place = self->pick->weight.items[0];
     lk_amount weight;
-    number_result result = read_number(self->rows->values[place][row], self->plan->mark, &weight);
+    number_result result = read_number(self->rows->values[place][row], self->mark, &weight);
     if (result > NUMBER_BLANK) return judge_number(self, row, place);
-    self->tally->rounded += result == NUMBER_ROUNDED;
+    self->counts->rounded += result == NUMBER_ROUNDED;
     if (weight.scale != self->scale && !align_scales(self, &weight)) {
-        if (!deliver(self, self->keys, self->count)) return FAIL;
+        if (!deliver(self, self->keys, self->times, self->count)) return FAIL;
         self->scale = weight.scale;
     }
     self->units[self->count] = weight.units;
@@ -272,11 +285,13 @@ static verdict take_weight(reader *self, size_t row) {
 }
 
 static bool gather(reader *self) {
-    const query *wanted = self->query;
+    const pick *wanted = self->pick;
+    bool has_times = self->time_state == TIMES_READ;
     for (size_t row = 0; row < self->rows->count; row++) {
-        int64_t time = 0;
+        int64_t time = has_times ? self->record_times[row] : 0;
         verdict result = judge(self, row);
-        if (result == KEEP && wanted->options->needs_time) result = take_time(self, row, &time);
+        if (result == KEEP && wanted->needs_time && !has_times)
+            result = take_time(self, row, &time);
         if (result == KEEP && wanted->weight.count) result = take_weight(self, row);
         if (result == FAIL) return false;
         if (result == DROP) continue;
@@ -284,55 +299,94 @@ static bool gather(reader *self) {
         self->keys[self->count++] = wanted->key.count ? joined(self->rows, row, &wanted->key, '\t')
                                                       : self->rows->records[row];
     }
-    return deliver(self, self->keys, self->count);
+    return deliver(self, self->keys, self->times, self->count);
 }
 
-static bool only_wants_one_key(const query *wanted) {
-    return wanted->key.count <= 1 && wanted->weight.count == 0 && wanted->filter_count == 0 &&
-           !wanted->options->needs_time;
-}
-
-/* The keys, if just one field and a time are wanted and every record has both; otherwise NULL. */
-static const lk_key *timed_keys(reader *self) {
-    const query *wanted = self->query;
-    const rows *batch = self->rows;
-    if (!wanted->options->needs_time || self->plan->time.count != 1 || wanted->key.count != 1 ||
-        wanted->weight.count > 0 || wanted->filter_count > 0)
-        return NULL;
-    unsigned time_place = self->plan->time.items[0];
-    for (size_t row = 0; row < batch->count; row++)
-        if (!batch->values[0][row].data) return NULL;
-    if (!time_parse_all(&self->clock, batch->values[time_place], batch->count, self->times))
-        return NULL;
-    if (batch->count > 0) self->tally->seen |= 1U | 1U << time_place;
-    return batch->values[0];
-}
-
-static bool read_batch(reader *self) {
-    const rows *batch = self->rows;
-    const lk_key *keys = timed_keys(self);
-    if (keys) return deliver(self, keys, batch->count);
-    if (!only_wants_one_key(self->query)) return gather(self);
-    if (self->query->key.count == 0) return deliver(self, batch->records, batch->count);
-    const lk_key *values = batch->values[0];
-    size_t kept = 0;
-    while (kept < batch->count && values[kept].data) kept++;
-    self->tally->seen |= kept > 0;
-    if (kept == batch->count) return deliver(self, values, kept);
-    memcpy(self->keys, values, kept * sizeof *values);
-    for (size_t row = kept; row < batch->count; row++) {
-        if (values[row].data)
-            self->keys[kept++] = values[row];
-        else if (judge(self, row) == FAIL)
-            return false;
+/* Reads the times once for all selections. False unless every record has one, in one field. */
+static bool read_all_times(reader *self) {
+    const field_list *time = &self->plan->time;
+    if (self->time_state == TIMES_UNREAD) {
+        bool is_even =
+            time->count == 1 && time_parse_all(&self->clock, self->rows->values[time->items[0]],
+                                               self->rows->count, self->record_times);
+        self->time_state = is_even ? TIMES_READ : TIMES_UNEVEN;
     }
-    self->tally->seen |= kept > 0;
-    return deliver(self, self->keys, kept);
+    return self->time_state == TIMES_READ;
+}
+
+static bool read_pick(reader *self) {
+    const pick *wanted = self->pick;
+    const rows *batch = self->rows;
+    if (wanted->filter_count || (wanted->needs_time && !read_all_times(self)) ||
+        wanted->weight.count || wanted->key.count > 1)
+        return gather(self);
+    const lk_key *values = wanted->key.count ? batch->values[wanted->key.items[0]] : batch->records;
+    size_t kept = wanted->key.count ? 0 : batch->count;
+    while (kept < batch->count && values[kept].data) kept++;
+    if (kept > 0) self->tally->seen |= self->places;
+    if (kept == batch->count) return deliver(self, values, self->record_times, kept);
+    kept = 0;
+    for (size_t row = 0; row < batch->count; row++) {
+        self->keys[kept] = values[row];
+        self->times[kept] = self->record_times[row];
+        kept += values[row].data != NULL;
+        if (!values[row].data && judge(self, row) == FAIL) return false;
+    }
+    if (kept > 0) self->tally->seen |= self->places;
+    return deliver(self, self->keys, self->times, kept);
+}
+
+static void begin_pick(reader *self, size_t index) {
+    self->pick = &self->query->picks[index];
+    self->counts = &self->tally->picks[index];
+    self->mark = self->plan->marks[index];
+    self->places = self->pick->places | (self->pick->needs_time ? places_in(&self->plan->time) : 0);
+    self->has_flaws = self->places & places_in(&self->plan->own);
+}
+
+/* A format looks only as far into a record as it must, so one that is flawed for the fields of all
+ * selections may be sound for those of one. `before` is the layout as the batch began. */
+static bool read_flawed_again(reader *self, const layout *before, const uint16_t *flawed,
+                              size_t count) {
+    rows *batch = self->rows,
+         *again = self->flawed ? self->flawed : (self->flawed = rows_new(self->query));
+    if (!again) return failed(self->why, "out of memory");
+    layout own = layout_narrowed(before, self->places);
+    own.is_shared = false;
+    own.first_keys = self->pick->key.count ? 1U << self->pick->key.items[0] : 0;
+    for (again->count = 0; again->count < count; again->count++)
+        again->records[again->count] = batch->records[flawed[again->count]];
+    extract_fields(&own, again);
+    for (size_t i = 0; i < count; i++) {
+        batch->flaws[flawed[i]] = again->flaws[i];
+        for (unsigned n = 0; n < own.own.count; n++)
+            batch->values[own.own.items[n]][flawed[i]] = again->values[own.own.items[n]][i];
+    }
+    if (self->pick->needs_time) self->time_state = TIMES_UNREAD;
+    return !again->memory.exhausted || failed(self->why, "out of memory");
+}
+
+static bool read_batch(reader *self, layout *plan) {
+    layout before;
+    if (plan->is_shared) before = *plan;
+    extract_fields(plan, self->rows);
+    self->time_state = TIMES_UNREAD;
+    uint16_t flawed[RECORD_BATCH_MAX];
+    size_t count = 0;
+    for (size_t row = 0; plan->is_shared && plan->own.count && row < self->rows->count; row++)
+        if (self->rows->flaws[row]) flawed[count++] = (uint16_t)row;
+    for (size_t i = 0; i < self->query->pick_count; i++) {
+        begin_pick(self, i);
+        if (count && self->has_flaws && !read_flawed_again(self, &before, flawed, count))
+            return false;
+        if (!read_pick(self)) return false;
+    }
+    return true;
 }
 
 bool reader_read(reader *self, layout *plan, lk_key block, batch_sink *sink, void *context,
                  block_tally *tally, failure *why) {
-    *tally = (block_tally){0};
+    block_tally_clear(tally, self->query);
     self->plan = plan;
     self->block = block;
     self->tally = tally;
@@ -343,8 +397,7 @@ bool reader_read(reader *self, layout *plan, lk_key block, batch_sink *sink, voi
     splitter split = splitter_for(block, plan->dialect);
     while (!splitter_is_done(&split)) {
         self->rows->count = self->rows->kernel->records(&split, self->rows->records);
-        extract_fields(plan, self->rows);
-        if (!read_batch(self)) return false;
+        if (!read_batch(self, plan)) return false;
     }
     tally->lines = split.lines;
     return true;

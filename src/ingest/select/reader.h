@@ -6,17 +6,28 @@
 
 typedef struct {
     uint64_t count;
-    uint64_t line; /* of the first, from 1 within the block */
+    uint64_t line;  /* of the first, from 1 within the block */
+    uint64_t block; /* for whoever adds blocks up */
     char text[128];
 } trouble;
 
+/* What one selection made of some records. */
+typedef struct {
+    uint64_t records, filtered, rounded;
+    trouble missing, malformed;
+} pick_tally;
+
 /* What became of one block. */
 typedef struct {
-    uint64_t lines, records, filtered, rounded;
-    trouble missing, malformed;
+    uint64_t lines;
     uint32_t seen;        /* a bit for each field that some record had */
     uint64_t failed_line; /* if a record made the read fail */
+    pick_tally picks[SELECTION_LIMIT];
 } block_tally;
+
+static inline void block_tally_clear(block_tally *tally, const query *wanted) {
+    memset(tally, 0, offsetof(block_tally, picks) + wanted->pick_count * sizeof(pick_tally));
+}
 
 typedef bool batch_sink(void *context, const record_batch *batch, failure *why);
 

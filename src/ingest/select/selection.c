@@ -26,12 +26,12 @@ static void write_fields(FILE *out, const query *wanted, const field_list *list)
 }
 
 static void write_key(FILE *out, const query *wanted) {
-    write_fields(out, wanted, &wanted->key);
+    write_fields(out, wanted, &wanted->picks->key);
     if (wanted->regex) fprintf(out, " of /%s/", wanted->options->regex);
 }
 
 static void write_weight(FILE *out, const query *wanted) {
-    write_fields(out, wanted, &wanted->weight);
+    write_fields(out, wanted, &wanted->picks->weight);
 }
 
 static int compare_bytes(lk_key a, lk_key b, bool any_case) {
@@ -49,8 +49,8 @@ static int compare_filters(const void *left, const void *right) {
 }
 
 static void write_filters(FILE *out, const query *wanted) {
-    for (size_t i = 0; i < wanted->filter_count; i++) {
-        const filter *test = &wanted->filters[i];
+    for (size_t i = 0; i < wanted->picks->filter_count; i++) {
+        const filter *test = &wanted->picks->filters[i];
         char number[LK_AMOUNT_TEXT];
         if (i > 0 && compare_filters(test - 1, test) == 0) continue;
         if (i > 0) fputs(" and ", out);
@@ -84,9 +84,9 @@ static bool render(void (*write)(FILE *, const query *), const query *wanted, ch
 
 bool selection_describe(const selection *options, selection_text *out, failure *why) {
     query wanted;
-    bool ok = query_compile(&wanted, options, why);
+    bool ok = query_compile(&wanted, options, 1, why);
     if (ok) {
-        qsort(wanted.filters, wanted.filter_count, sizeof *wanted.filters, compare_filters);
+        qsort(wanted.picks->filters, wanted.picks->filter_count, sizeof(filter), compare_filters);
         ok = (render(write_key, &wanted, out->key, sizeof out->key) &&
               render(write_weight, &wanted, out->weight, sizeof out->weight) &&
               render(write_filters, &wanted, out->filters, sizeof out->filters)) ||

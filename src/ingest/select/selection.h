@@ -6,7 +6,8 @@
 
 #include <lakar/common.h>
 
-/* The options as typed; NULL where not given. */
+/* The options as typed; NULL where not given. Several selections can be served by one reading of a
+ * log, if they differ only in `fields`, `where`, `sum` and `needs_time`. */
 typedef struct {
     const char *fields;    /* -f */
     const char *delimiter; /* -d */
@@ -35,10 +36,11 @@ typedef struct {
 /* Fails if an option is wrong. */
 bool selection_describe(const selection *options, selection_text *out, failure *why);
 
-enum { RECORD_BATCH_MAX = 512 };
+enum { RECORD_BATCH_MAX = 512, SELECTION_LIMIT = 32 };
 
 /* Valid only during the call that receives it. */
 typedef struct {
+    size_t selection; /* which of those given it is for */
     size_t count;
     const lk_key *keys;
     const lk_weights *weights; /* NULL without --sum */

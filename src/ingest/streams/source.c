@@ -60,8 +60,8 @@ static bool is_short_line(lk_key head) {
     return memchr(head.data, '\n', head.size) != NULL;
 }
 
-static flow unwrap(source *in, failure *why) {
-    for (;;) {
+flow source_unwrap(source *in, failure *why) {
+    while (!in->unwrapped) {
         flow state = stream_hold(in->text, SIGNATURE_SIZE, SAMPLE_SIZE, why);
         lk_key head = stream_held(in->text);
         if (state == FLOW_FAILED || (state == FLOW_IDLE && !is_short_line(head))) return state;
@@ -78,6 +78,7 @@ static flow unwrap(source *in, failure *why) {
         if (!decoded) return flow_failed(why, "out of memory");
         in->text = decoded;
     }
+    return FLOW_OK;
 }
 
 /* Files that would otherwise be counted as lines of noise. */
@@ -114,7 +115,7 @@ static bool drop_hole(source *in) {
 
 flow source_sample(source *in, lk_key *sample, failure *why) {
     *sample = span_of("");
-    flow state = in->unwrapped ? FLOW_OK : unwrap(in, why);
+    flow state = source_unwrap(in, why);
     if (state != FLOW_OK || in->is_sketch) return state;
     for (size_t size = SAMPLE_SIZE;; size = doubled(size)) {
         state = stream_hold(in->text, size, size, why);

@@ -30,7 +30,11 @@ const char *source_name(const char *path);
 bool source_open(source *in, const char *path, failure *why);
 void source_close(source *in);
 
-/* Finds out whether this is a sketch file and, if not, gives the start of the text: SAMPLE_SIZE
+/* Stacks the decoders, and finds out whether this is a sketch file. FLOW_IDLE until a pipe has
+ * given enough for that. */
+flow source_unwrap(source *in, failure *why);
+
+/* Unwraps and, unless this is a sketch file, gives the start of the text: SAMPLE_SIZE
  * bytes or more, with a line end among them (FLOW_OK), all of it (FLOW_END), or what a pipe has
  * given so far (FLOW_IDLE). Nothing is consumed. */
 flow source_sample(source *in, lk_key *sample, failure *why);

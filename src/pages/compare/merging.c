@@ -28,8 +28,8 @@ static bool check_of(const byte_checks *checks, gauge which) {
     return which == BLOOM_BITS ? checks->bloom : which == HLL_COUNT ? checks->hll : checks->cms;
 }
 
-static field merge_cell(gauge which) {
-    return (field){NULL, "Merge: figure", as_words(GAUGE[which].merge_and_figure)};
+static doc_field merge_cell(gauge which) {
+    return (doc_field){NULL, "Merge: figure", as_words(GAUGE[which].merge_and_figure)};
 }
 
 void write_merge(document *doc, const findings *results) {

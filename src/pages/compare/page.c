@@ -39,6 +39,7 @@ void write_comparison(document *doc, const comparison_page *page) {
         {"cuckoo_merge", "Cuckoo filters have no lossless merge", write_cuckoo_merge},
     };
     doc_open(doc, BLOCK_DOCUMENT, NULL, "Sketches beside the exact answer");
+    doc_open(doc, BLOCK_CHAPTER, NULL, NULL);
     write_streams(doc, page);
     for (size_t i = 0; i < sizeof PARTS / sizeof *PARTS; i++) {
         doc_open(doc, BLOCK_SECTION, PARTS[i].name,
@@ -46,5 +47,6 @@ void write_comparison(document *doc, const comparison_page *page) {
         PARTS[i].write(doc, &page->results);
         doc_close(doc);
     }
+    doc_close(doc);
     doc_close(doc);
 }

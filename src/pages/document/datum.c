@@ -70,6 +70,10 @@ datum as_words(const char *words) {
     return (datum){DATUM_WORDS, .text = {words, strlen(words)}};
 }
 
+datum as_figure(const char *words) {
+    return (datum){DATUM_FIGURE, .text = {words, strlen(words)}};
+}
+
 datum as_text(const char *text) {
     return (datum){DATUM_TEXT, .text = {text, strlen(text)}};
 }
@@ -170,6 +174,7 @@ void datum_to_json(json_writer *json, const char *name, datum value) {
     case DATUM_CHANGE: estimate_to_json(json, name, value); break;
     case DATUM_FLAG:
     case DATUM_CHECK: json_bool(json, name, value.flag); break;
+    case DATUM_FIGURE:
     case DATUM_WORDS:
     case DATUM_TEXT: json_bytes(json, name, value.text); break;
     case DATUM_KEY: json_key(json, value.text); break;
@@ -230,6 +235,7 @@ static figure show_value(FILE *out, datum value) {
     case DATUM_CHANGE: return show_estimate(out, value);
     case DATUM_FLAG:
     case DATUM_CHECK: fputs(value.flag ? "yes" : "no", out); break;
+    case DATUM_FIGURE:
     case DATUM_WORDS: fputs(value.text.data, out); break;
     case DATUM_TEXT:
     case DATUM_KEY: show_text(out, value.text); break;

@@ -20,6 +20,7 @@ typedef enum {
     DATUM_INTERVAL,
     DATUM_ANSWER,
     DATUM_CHANGE,
+    DATUM_FIGURE,
     DATUM_FLAG,
     DATUM_CHECK,
     DATUM_WORDS,
@@ -38,6 +39,7 @@ typedef struct {
     datum_kind kind;
     certainty certainty;
     bool hides_range; /* from people, who find it elsewhere in the document */
+    bool is_column;   /* a pipe gets it */
     size_t size;      /* of a list or curve */
     union {
         uint64_t count;
@@ -75,6 +77,13 @@ datum without_range(datum estimate);
 datum as_flag(bool flag);
 datum as_check(bool passed); /* a flag that catches the eye */
 datum as_words(const char *words);
+datum as_figure(const char *words); /* words that stand among numbers */
+
+/* An amount, words or a key that a pipe gets, if it is `wanted` there. */
+static inline datum as_column(datum value, bool wanted) {
+    value.is_column = wanted;
+    return value;
+}
 
 /* Text that is not lakar's own, or is read letter by letter. It is escaped, and cut if long. */
 datum as_text(const char *text);

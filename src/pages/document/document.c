@@ -1,15 +1,17 @@
 #include "pages/document/document.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 void doc_open(document *doc, block_kind kind, const char *name, const char *title) {
     block *opened = &doc->blocks[doc->depth++];
     *opened = (block){kind, name, 0};
-    doc->medium->open(doc, opened, title);
+    if (doc->medium->open) doc->medium->open(doc, opened, title);
 }
 
 void doc_close(document *doc) {
-    doc->medium->close(doc, &doc->blocks[--doc->depth]);
+    const block *closed = &doc->blocks[--doc->depth];
+    if (doc->medium->close) doc->medium->close(doc, closed);
 }
 
 static void say(document *doc, const char *name, const char *format, va_list arguments) {
@@ -32,11 +34,17 @@ void doc_warn(document *doc, const char *name, const char *format, ...) {
     va_end(arguments);
 }
 
-void doc_facts(document *doc, const field *fields) {
+void doc_facts(document *doc, const doc_field *fields) {
     doc->medium->facts(doc, fields);
 }
 
-void doc_row(document *doc, const char *name, const field *fields) {
+void doc_fact(document *doc, const char *name, datum value) {
+    figure label = figure_of("%s", name);
+    for (char *gap; (gap = strchr(label.text, '_'));) *gap = ' ';
+    doc_facts(doc, FIELDS({name[0] ? name : NULL, label.text, value}));
+}
+
+void doc_row(document *doc, const char *name, const doc_field *fields) {
     block *table = &doc->blocks[doc->depth - 1];
     doc->medium->row(doc, table, name, fields);
     table->rows++;

@@ -1,8 +1,8 @@
-/* A document as one JSON object: its figures and warnings, without titles or explanations. */
+/* A document as JSON: its figures and warnings, without titles or explanations. */
 #include "pages/document/document.h"
 
 static bool is_nested(const block *part) {
-    return part->name || part->kind == BLOCK_DOCUMENT;
+    return part->name || part->kind == BLOCK_CHAPTER || part->kind == BLOCK_SHEET;
 }
 
 static void open_block(document *doc, const block *opened, const char *title) {
@@ -24,13 +24,14 @@ static void say(document *doc, const char *name, const char *text) {
     if (name) json_text(doc->state, name, text);
 }
 
-static void write_fields(document *doc, const field *fields) {
+static void write_fields(document *doc, const doc_field *fields) {
     for (; is_field(fields); fields++)
         if (fields->name)
             datum_to_json(doc->state, fields->name[0] ? fields->name : NULL, fields->value);
 }
 
-static void write_row(document *doc, const block *table, const char *name, const field *fields) {
+static void write_row(document *doc, const block *table, const char *name,
+                      const doc_field *fields) {
     (void)table;
     json_begin_object(doc->state, name);
     write_fields(doc, fields);

@@ -30,6 +30,8 @@ static void open_block(document *doc, const block *opened, const char *title) {
     FILE *out = doc->canvas;
     if (opened->kind == BLOCK_DOCUMENT) {
         open_page(out, title);
+    } else if (opened->kind == BLOCK_CHAPTER) {
+        if (title) html_between(out, "<h2 class=chapter>", title, "</h2>\n");
     } else if (opened->kind == BLOCK_SECTION) {
         html_between(out, "<section>\n<h2>", title, "</h2>\n");
     } else {
@@ -47,7 +49,7 @@ static void close_block(document *doc, const block *closed) {
         fprintf(out, "<footer>Written by lakar %s</footer>\n</main>\n</html>\n", lk_version());
     else if (closed->kind == BLOCK_SECTION)
         fputs("</section>\n", out);
-    else
+    else if (closed->kind != BLOCK_CHAPTER)
         fprintf(out, "</table></div>%s\n", closed->kind == BLOCK_DETAILS ? "</details>" : "");
 }
 
@@ -79,7 +81,7 @@ static const char *class_of(datum value) {
     }
 }
 
-static void write_value(const document *doc, const char *row, const field *entry) {
+static void write_value(const document *doc, const char *row, const doc_field *entry) {
     FILE *out = doc->canvas;
     datum value = entry->value;
     if (value.kind == DATUM_BAR) {
@@ -97,7 +99,7 @@ static void write_value(const document *doc, const char *row, const field *entry
     }
 }
 
-static void write_facts(document *doc, const field *fields) {
+static void write_facts(document *doc, const doc_field *fields) {
     FILE *out = doc->canvas;
     bool is_open = false;
     for (; is_field(fields); fields++) {
@@ -112,7 +114,7 @@ static void write_facts(document *doc, const field *fields) {
     if (is_open) fputs("</dl>\n", out);
 }
 
-static void write_header(FILE *out, const field *fields) {
+static void write_header(FILE *out, const doc_field *fields) {
     fputs("<thead><tr>", out);
     for (; is_field(fields); fields++) {
         if (!fields->label) continue;
@@ -122,7 +124,8 @@ static void write_header(FILE *out, const field *fields) {
     fputs("<tbody>\n", out);
 }
 
-static void write_row(document *doc, const block *table, const char *name, const field *fields) {
+static void write_row(document *doc, const block *table, const char *name,
+                      const doc_field *fields) {
     FILE *out = doc->canvas;
     if (table->rows == 0) write_header(out, fields);
     fputs("<tr>", out);

@@ -107,7 +107,7 @@ static lk_status find_movers(const lk_summary *before, const lk_summary *after, 
     return status;
 }
 
-static lk_status measure_step(const lk_summary *summary, const lk_ranking *heaviest, size_t index,
+static lk_status measure_step(const lk_summary *summary, const lk_table *heaviest, size_t index,
                               history *past) {
     history_step *step = &past->step[index];
     lk_summary_info info = lk_summary_describe(summary);
@@ -122,25 +122,30 @@ static lk_status measure_step(const lk_summary *summary, const lk_ranking *heavi
     return status;
 }
 
-lk_status trace_history(const lk_timeline *timeline, const lk_ranking *heaviest, history *out) {
-    *out = (history){.period = lk_timeline_describe(timeline).period,
-                     .buckets = lk_timeline_bucket_count(timeline)};
-    for (int64_t length = out->period; !lay_out(timeline, length, out);)
+lk_status trace_history(const lk_measure *measure, const lk_survey *survey,
+                        const lk_table *heaviest, history *out) {
+    lk_measure_info held = lk_measure_describe(measure);
+    *out = (history){.period = held.period, .buckets = held.buckets};
+    if (!held.period || !held.buckets || !(survey->sum.has_total || survey->has_distinct))
+        return LK_OK;
+    for (int64_t length = out->period; !lay_out(lk_measure_timeline(measure), length, out);)
         length = longer_step(length, out->period);
     out->curves = calloc((heaviest ? heaviest->count : 0) * out->steps + 1, sizeof *out->curves);
     lk_status status = out->curves ? LK_OK : LK_ENOMEM;
-    lk_summary *before = NULL;
+
+    lk_bucket before = {0};
     for (size_t i = 0; i < out->steps && !status; i++) {
         lk_span span = out->step[i].span;
-        lk_summary *now = NULL;
-        if (!out->step[i].is_gap) status = lk_timeline_range(timeline, span, &now, NULL);
-        if (now) status = measure_step(now, heaviest, i, out);
-        if (!status && now && before && heaviest)
-            status = find_movers(before, now, span.since, out);
-        lk_summary_free(before);
+        lk_bucket now = {0};
+        if (!out->step[i].is_gap)
+            status = lk_measure_sum(measure, span, LK_ALL_PARTS & ~survey->from_fullest, &now);
+        if (!status && now.summary) status = measure_step(now.summary, heaviest, i, out);
+        if (!status && now.summary && before.summary && heaviest)
+            status = find_movers(before.summary, now.summary, span.since, out);
+        lk_bucket_free(&before);
         before = now;
     }
-    lk_summary_free(before);
+    lk_bucket_free(&before);
     return status;
 }
 

@@ -5,7 +5,7 @@
 
 #include "pages/document/chart.h"
 
-#include <lakar/timeline.h>
+#include <lakar/question.h>
 
 enum { MOVERS = 5 };
 
@@ -37,8 +37,10 @@ typedef struct {
     mover_list rose, fell;
 } history;
 
-/* `heaviest` may be NULL. Release `out` with history_free(), also after a failure. */
-lk_status trace_history(const lk_timeline *timeline, const lk_ranking *heaviest, history *out);
+/* `heaviest` may be NULL. There are no steps without buckets, or without figures to draw.
+ * Release `out` with history_free(), also after a failure. */
+lk_status trace_history(const lk_measure *measure, const lk_survey *survey,
+                        const lk_table *heaviest, history *out);
 void history_free(history *past);
 
 /* The next multiple of `period` that is a round time, or else twice the length. */

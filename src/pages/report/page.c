@@ -16,13 +16,14 @@ static shown_datum title_of(const report_page *page) {
     return title;
 }
 
-static bool sums_a_field(const report_page *page) {
+static bool sums_a_field(const report_chapter *chapter) {
     lk_subject subject;
-    return lk_provenance_subject(page->provenance, &subject) && subject.weight[0];
+    return lk_provenance_subject(lk_measure_provenance(chapter->measure), &subject) &&
+           subject.weight[0];
 }
 
-static const char *total_label(const report_page *page) {
-    return sums_a_field(page) ? "Sum" : "Events";
+static const char *total_label(const report_chapter *chapter) {
+    return sums_a_field(chapter) ? "Sum" : "Events";
 }
 
 static void write_span(document *doc, lk_span span) {
@@ -36,75 +37,70 @@ static void write_span(document *doc, lk_span span) {
     doc_facts(doc, FIELDS({"since", NULL, since}, {"until", NULL, until}));
 }
 
-static void write_totals(document *doc, const report_page *page) {
-    lk_summary_info info = lk_summary_describe(page->summary);
-    const lk_shard *shards;
-    size_t count = lk_provenance_shards(page->provenance, &shards);
-    uint64_t skipped = 0;
-    for (size_t i = 0; i < count; i++) skipped += shards[i].skipped;
-    lk_interval distinct;
-    bool has_distinct = lk_summary_distinct(page->summary, &distinct) == LK_OK;
+static void write_totals(document *doc, const report_chapter *chapter) {
+    lk_summary_info info = chapter->survey.sum;
+    const lk_provenance *ledger = lk_measure_provenance(chapter->measure);
     doc_facts(
         doc,
-        FIELDS({"total", total_label(page), info.has_total ? as_amount(info.total) : no_datum()},
-               {"distinct", "Distinct keys", has_distinct ? as_interval(distinct) : no_datum()},
-               {"shards", "Shards", as_count(count)},
-               {"skipped", "Records skipped", as_count(skipped)}));
+        FIELDS({"total", total_label(chapter), info.has_total ? as_amount(info.total) : no_datum()},
+               {"distinct", "Distinct keys",
+                chapter->survey.has_distinct ? as_interval(chapter->survey.distinct) : no_datum()},
+               {"shards", "Shards", as_count(lk_provenance_shards(ledger, NULL))},
+               {"skipped", "Records skipped", as_count(lk_provenance_totals(ledger).skipped)}));
     if (info.assumes_removals)
         doc_warn(doc, "removal_warning",
                  "Keys were removed from this sketch on trust: its bounds hold only if each of "
                  "them had been added.");
 }
 
-static void explain_ranking(document *doc, const report_page *page) {
-    const lk_ranking *ranking = page->heaviest;
+static void explain_ranking(document *doc, const report_chapter *chapter) {
+    const lk_table *ranking = &chapter->heaviest;
+    const lk_remark *left_out = lk_table_remark(ranking, LK_REMARK_LEFT_OUT);
     bool all_exact = true, in_doubt = false;
     for (size_t i = 0; i < ranking->count; i++) {
-        const lk_row *row = &ranking->rows[i];
-        all_exact &= lk_answer_is_exact(&row->answer);
-        in_doubt |= lk_amount_compare(ranking->ceiling, row->answer.lower) > 0;
+        const lk_table_row *row = &ranking->rows[i];
+        all_exact &= lk_answer_is_exact(&row->count);
+        in_doubt |= left_out && lk_amount_compare(left_out->ceiling, row->count.lower) > 0;
     }
     const char *counts = all_exact ? "These counts are exact."
                                    : "A count with a range is an upper bound: the true one is "
                                      "certain to lie in the range, the pale end of its bar.";
     if (ranking->count == 0)
-        counts = ranking->complete ? "There are no keys." : "No key stands out from the error.";
-    if (ranking->complete)
+        counts = !left_out ? "There are no keys." : "No key stands out from the error.";
+    if (!left_out)
         doc_say(doc, "%s%s", counts, ranking->count ? " There are no other keys." : "");
     else
         doc_say(doc, "%s No key left out has more than %s%s.", counts,
-                grouped_amount(ranking->ceiling).text,
+                grouped_amount(left_out->ceiling).text,
                 in_doubt ? ", which could outrank a key shown" : "");
-    doc_facts(doc, FIELDS({"ceiling", NULL,
-                           ranking->complete ? no_datum() : as_amount(ranking->ceiling)}));
+    doc_facts(doc,
+              FIELDS({"ceiling", NULL, !left_out ? no_datum() : as_amount(left_out->ceiling)}));
 }
 
-static datum share_of(const lk_answer *answer, const lk_summary_info *info) {
-    /* A share means nothing once weights of both signs cancel. */
-    if (info->has_negative || info->total.units == LK_UNBOUNDED) return no_datum();
-    datum share = as_share(lk_amount_value(answer->upper) / lk_amount_value(info->total));
-    return lk_answer_is_exact(answer) ? share : as_upper_bound(share);
+static datum share_of(const lk_table_row *row) {
+    datum share =
+        row->total > 0 ? as_share(lk_amount_value(row->count.upper) / row->total) : no_datum();
+    return lk_answer_is_exact(&row->count) ? share : as_upper_bound(share);
 }
 
-static void write_heaviest(document *doc, const report_page *page) {
-    const lk_ranking *ranking = page->heaviest;
-    const history *past = page->history;
-    lk_summary_info info = lk_summary_describe(page->summary);
+static void write_heaviest(document *doc, const report_chapter *chapter) {
+    const lk_table *ranking = &chapter->heaviest;
+    const history *past = chapter->history.steps ? &chapter->history : NULL;
     doc_open(doc, BLOCK_SECTION, NULL, "Heaviest keys");
-    explain_ranking(doc, page);
-    double largest = ranking->count ? answer_extent(&ranking->rows[0].answer).upper : 0;
+    explain_ranking(doc, chapter);
+    double largest = ranking->count ? answer_extent(&ranking->rows[0].count).upper : 0;
     doc_open(doc, BLOCK_RANKING, "top", NULL);
     for (size_t i = 0; i < ranking->count; i++) {
-        const lk_answer *answer = &ranking->rows[i].answer;
+        const lk_answer *answer = &ranking->rows[i].count;
         extent count = largest > 0 ? answer_extent(answer) : (extent){0, 0};
-        field curve = {0}; /* without time buckets, it ends the row */
+        doc_field curve = {0}; /* without time buckets, it ends the row */
         if (past)
-            curve =
-                (field){"curve", "Over time (own scale)", as_curve(curve_of(past, i), past->steps)};
+            curve = (doc_field){"curve", "Over time (own scale)",
+                                as_curve(curve_of(past, i), past->steps)};
         doc_row(doc, NULL,
                 FIELDS({INLINE, "Key", as_key(ranking->rows[i].key)},
-                       {INLINE, sums_a_field(page) ? "Sum" : "Count", as_answer(*answer)},
-                       {"share", "Share", share_of(answer, &info)},
+                       {INLINE, sums_a_field(chapter) ? "Sum" : "Count", as_answer(*answer)},
+                       {"share", "Share", share_of(&ranking->rows[i])},
                        {NULL, "", as_bar(count.lower / largest, count.upper / largest)}, curve));
     }
     doc_close(doc);
@@ -151,17 +147,26 @@ static void write_shards(document *doc, const lk_provenance *provenance) {
     doc_close(doc);
 }
 
+static void write_chapter(document *doc, const report_page *page, const report_chapter *chapter) {
+    const lk_provenance *provenance = lk_measure_provenance(chapter->measure);
+    lk_subject subject;
+    bool has_subject = lk_provenance_subject(provenance, &subject);
+    shown_datum title =
+        show_datum(subject.key[0] ? as_text(subject.key) : as_words("Whole lines"), false);
+    doc_open(doc, BLOCK_CHAPTER, NULL, page->chapter_count > 1 ? title.text : NULL);
+    if (has_subject) write_subject(doc, subject);
+    write_span(doc, page->span);
+    write_totals(doc, chapter);
+    if (chapter->history.steps) write_timeline(doc, &chapter->history, total_label(chapter));
+    if (chapter->has_ranking) write_heaviest(doc, chapter);
+    if (chapter->has_ranking && chapter->history.steps > 1) write_movers(doc, &chapter->history);
+    write_shards(doc, provenance);
+    write_structures(doc, chapter);
+    doc_close(doc);
+}
+
 void write_report(document *doc, const report_page *page) {
     doc_open(doc, BLOCK_DOCUMENT, NULL, title_of(page).text);
-    lk_subject subject;
-    if (lk_provenance_subject(page->provenance, &subject)) write_subject(doc, subject);
-    write_span(doc, page->span);
-    write_totals(doc, page);
-    if (page->history) write_timeline(doc, page->history, total_label(page));
-    if (page->heaviest) write_heaviest(doc, page);
-    if (page->heaviest && page->history && page->history->steps > 1)
-        write_movers(doc, page->history);
-    write_shards(doc, page->provenance);
-    write_structures(doc, page);
+    for (size_t i = 0; i < page->chapter_count; i++) write_chapter(doc, page, &page->chapters[i]);
     doc_close(doc);
 }

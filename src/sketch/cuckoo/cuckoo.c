@@ -290,7 +290,7 @@ static void describe(const void *state, unsigned scale, lk_description *out) {
 const part_ops lk__cuckoo_ops = {
     .part = LK_CUCKOO,
     .name = "cuckoo",
-    .title = "cuckoo filter",
+    .title = "Cuckoo filter",
     .size = "{capacity key} at {fp_rate}",
     .traits = LK_RECOGNISES | LK_FORGETS | LK_FILLS_UP,
     .parameters = lk__filter_parameters,

@@ -131,7 +131,7 @@ static const parameter PARAMETERS[] = {{0}};
 const part_ops lk__exact_ops = {
     .part = LK_EXACT,
     .name = "exact",
-    .title = "exact table",
+    .title = "Exact table",
     .size = "grows with the keys",
     .traits =
         LK_SUMS | LK_LISTS | LK_COUNTS_KEYS | LK_RECOGNISES | LK_FORGETS | LK_GROWS | LK_FILLS_UP,

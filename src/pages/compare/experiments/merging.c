@@ -43,7 +43,7 @@ static lk_status check_bytes(structures a, structures b, byte_checks *out) {
     return status ? status : same_cms_bytes(a.sketches, b.sketches, &out->cms);
 }
 
-static structures built_from(const workbench *bench, source from) {
+static structures built_from(const workbench *bench, stream_id from) {
     return (structures){bench->input->sketches[from], bench->blooms[from]};
 }
 
@@ -56,8 +56,8 @@ static reading take_reading(structures built, lk_key key) {
                      .cms_estimate = {estimate, (uint8_t)info.scale, false}};
 }
 
-static lk_status merge_and_check(const workbench *bench, source first, source second, lk_key key,
-                                 reading *figures, byte_checks *checks) {
+static lk_status merge_and_check(const workbench *bench, stream_id first, stream_id second,
+                                 lk_key key, reading *figures, byte_checks *checks) {
     structures into = built_from(bench, first), from = built_from(bench, second), merged = {0};
     lk_status status = lk_summary_copy(&merged.sketches, into.sketches);
     if (!status) status = lk_bloom_copy(&merged.bloom, into.bloom);
@@ -73,7 +73,7 @@ static lk_status merge_and_check(const workbench *bench, source first, source se
 lk_status try_merging(const workbench *bench, findings *out) {
     merge_result *result = &out->merge;
     lk_key key = out->key.key;
-    for (source from = STREAM_A; from < SOURCES; from++)
+    for (stream_id from = STREAM_A; from < SOURCES; from++)
         result->of[from] = take_reading(built_from(bench, from), key);
     lk_status status =
         merge_and_check(bench, STREAM_A, STREAM_B, key, &result->merged, &result->equals_one_pass);

@@ -25,7 +25,7 @@ void streams_close(streams *input) {
     for (int stream = 0; stream < STREAMS; stream++) lk_summary_free(input->exact[stream]);
 }
 
-lk_status streams_add(streams *input, source stream, lk_keys keys, const lk_weights *weights) {
+lk_status streams_add(streams *input, stream_id stream, lk_keys keys, const lk_weights *weights) {
     uint64_t hashes[BATCH_KEYS];
     lk_hash_many(keys, input->options.seed, hashes);
     keys.hashes = hashes;
@@ -36,7 +36,7 @@ lk_status streams_add(streams *input, source stream, lk_keys keys, const lk_weig
 }
 
 /* A page's chance falls with about the first power of its number. */
-static unsigned example_page(source stream, uint64_t record) {
+static unsigned example_page(stream_id stream, uint64_t record) {
     return (unsigned)pow(EXAMPLE_PAGES, (double)lk_hash_int(record, stream) * 0x1p-64);
 }
 
@@ -44,7 +44,7 @@ lk_status streams_add_examples(streams *input) {
     char texts[BATCH_KEYS][sizeof "/page/4294967295"];
     lk_key keys[BATCH_KEYS];
     lk_status status = LK_OK;
-    for (source stream = STREAM_A; stream <= STREAM_B; stream++) {
+    for (stream_id stream = STREAM_A; stream <= STREAM_B; stream++) {
         for (uint64_t record = 0; record < EXAMPLE_RECORDS && !status;) {
             size_t count = 0;
             for (; count < BATCH_KEYS && record < EXAMPLE_RECORDS; count++, record++) {
@@ -58,13 +58,13 @@ lk_status streams_add_examples(streams *input) {
     return status;
 }
 
-static unsigned scale_of(const streams *input, source from) {
+static unsigned scale_of(const streams *input, stream_id from) {
     return lk_summary_describe(input->sketches[from]).scale;
 }
 
 void count_truly(const streams *input, lk_keys keys, uint64_t *out) {
     for (size_t i = 0; i < keys.count; i++) out[i] = 0;
-    for (source stream = STREAM_A; stream <= STREAM_B; stream++) {
+    for (stream_id stream = STREAM_A; stream <= STREAM_B; stream++) {
         /* One stream's weights may have had fewer decimal places than the other's. */
         uint64_t counts[BATCH_KEYS], factor = 1;
         for (unsigned n = scale_of(input, ONE_PASS) - scale_of(input, stream); n; n--) factor *= 10;
@@ -73,6 +73,6 @@ void count_truly(const streams *input, lk_keys keys, uint64_t *out) {
     }
 }
 
-lk_amount amount_in(const streams *input, source from, uint64_t units) {
+lk_amount amount_in(const streams *input, stream_id from, uint64_t units) {
     return (lk_amount){units, (uint8_t)scale_of(input, from), false};
 }

@@ -5,7 +5,7 @@
 #include <lakar/lakar.h>
 
 /* What a structure was built from. ONE_PASS is A followed by B. */
-typedef enum { STREAM_A, STREAM_B, ONE_PASS, SOURCES } source;
+typedef enum { STREAM_A, STREAM_B, ONE_PASS, SOURCES } stream_id;
 
 enum { STREAMS = 2, BATCH_KEYS = 512 };
 
@@ -23,7 +23,7 @@ lk_status streams_open(streams *out, const lk_config *config, const lk_options *
 void streams_close(streams *input);
 
 /* At most BATCH_KEYS keys, none with a negative weight. All of A must come before B. */
-lk_status streams_add(streams *input, source stream, lk_keys keys, const lk_weights *weights);
+lk_status streams_add(streams *input, stream_id stream, lk_keys keys, const lk_weights *weights);
 
 /* Fills both with made-up page views: skewed, overlapping, and the same on every run. */
 lk_status streams_add_examples(streams *input);
@@ -32,7 +32,7 @@ lk_status streams_add_examples(streams *input);
 void count_truly(const streams *input, lk_keys keys, uint64_t *out);
 
 /* `units` of a structure that was built from `from`. */
-lk_amount amount_in(const streams *input, source from, uint64_t units);
+lk_amount amount_in(const streams *input, stream_id from, uint64_t units);
 
 typedef enum {
     ONLY_IN_A = 1,
