@@ -1,13 +1,13 @@
-# liblakar. Each kernel.c holds batch loops, and is compiled once per kernel.
+# liblakar. An object library does not pass on the objects of others, so the kernels stay apart.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/simd/*.c src/core/*.c src/sketch/*.c src/book/*.c)
-set(kernels ${sources})
-list(FILTER kernels INCLUDE REGEX "/kernel\\.c$")
-list(REMOVE_ITEM sources ${kernels})
+lakar_take_kernels(lakar_kernel sources)
+set(kernel_objects ${sources})
+list(FILTER kernel_objects INCLUDE REGEX TARGET_OBJECTS)
+list(REMOVE_ITEM sources ${kernel_objects})
 add_library(lakar_objects OBJECT ${sources})
 target_include_directories(lakar_objects
                            PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(lakar_objects PRIVATE LAKAR_VERSION="${PROJECT_VERSION}")
-lakar_compile_kernels(lakar_kernel kernel_objects ${kernels})
 
 add_library(lakar_static STATIC $<TARGET_OBJECTS:lakar_objects> ${kernel_objects})
 add_library(lakar_shared SHARED $<TARGET_OBJECTS:lakar_objects> ${kernel_objects})

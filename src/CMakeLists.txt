@@ -3,6 +3,7 @@ find_package(Threads REQUIRED)
 
 function(lakar_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
+  lakar_take_kernels(lakar_${name} sources)
   add_library(lakar_${name} STATIC ${sources})
   target_link_libraries(lakar_${name} PUBLIC ${ARGN})
 endfunction()

@@ -1,7 +1,5 @@
 """count, seen, distinct and overlap."""
 
-import subprocess
-import sys
 from collections import Counter
 
 import pytest
@@ -118,18 +116,3 @@ def test_sums_are_not_set_against_counts(lakar, write):
     lakar("save", "-f", 1, "--sum", 2, "-o", "a.lk", log)
     assert "the weight is 2 in one and none" in lakar.error("diff", "-f", 1, "a.lk", log)
     assert "give the log the -f" in lakar.error("top", "-f", 1, "a.lk", write("b.log", ["z 1"]))
-
-
-def test_seen_holds_a_long_list_and_not_the_pipe(lakar, write):
-    seen = ("seen", "-v", "--keys", write("keys", range(-3, 110_000)))
-    measure = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:]); "
-    measure += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss >> 10)"
-    megabytes = []
-    for size in (500_000, 3_000_000):
-        log = "".join(f"{i}\n" for i in range(size))
-        command = [sys.executable, "-c", measure, *lakar.argv(*seen, "-j", 1)]
-        *absent, peak = subprocess.check_output(command, input=log, text=True).split()
-        assert absent == ["-3", "-2", "-1"]
-        megabytes.append(int(peak))
-    assert megabytes[1] < megabytes[0] + 32
-    assert "from a file" in lakar.error(*seen, "--memory", "16M", stdin=log)

@@ -129,3 +129,29 @@ def test_real_access_log(lakar, samples):
         (168_132_893, "198.18.0.65")
     ]
     assert lakar("distinct", "-f", "ip", log).text == "1753\n"
+
+
+FEW_VALUES = {
+    "few": lambda i: f"k{i % 7}",
+    "then many": lambda i: f"k{i % (7 if i < 30_000 else 900)}",
+    "alike at both ends": lambda i: f"{'a' * 40}{i % 5}{'z' * 70}",
+    "alike but for size": lambda i: "x" * (1 + i % 131),
+}
+
+
+@pytest.mark.parametrize("kind", FEW_VALUES)
+@pytest.mark.parametrize("every", [(), ("--every", "1h")])
+def test_a_field_with_few_values_counts_as_any_other(lakar, write, kind, every):
+    keys = [FEW_VALUES[kind](i) for i in range(40_000)]
+    log = write("a.log", [f'{{"time":{i},"k":"{key}","one":1}}' for i, key in enumerate(keys)])
+    # Weights take no short cut.
+    for name, weights in (("a.lk", ()), ("b.lk", ("--sum", "one"))):
+        lakar("save", "-f", "k", *weights, *every, "-o", name, log)
+    assert lakar.digests("a.lk") == lakar.digests("b.lk")
+    assert lakar("top", "-n", "all", "a.lk").rows == heaviest(keys, len(keys))
+
+
+def test_a_filter_that_forgets_meets_every_repeat(lakar):
+    lakar("save", "--with", "cuckoo", "--capacity", 100, "-o", "a.lk", stdin="x\nx\n")
+    lakar("remove", "-o", "a.lk", "-e", "x", "a.lk")
+    assert lakar("seen", "-e", "x", "a.lk").text == "probably\tx\n"

@@ -1,7 +1,9 @@
 #include "engine/count/pass.h"
 
 #include "engine/count/pool.h"
+#include "engine/count/repeats.h"
 #include "engine/count/shards.h"
+#include "engine/memory/machine.h"
 
 #include <lakar/hash.h>
 
@@ -19,6 +21,7 @@ typedef struct {
     selection selections[LK_MAX_MEASURES];
     measure_plan plans[LK_MAX_MEASURES];
     pool *pools[LK_MAX_MEASURES];
+    repeats *repeats; /* for each thread and measure */
     uint64_t seed;
     lk_span span;
 
@@ -41,6 +44,13 @@ static void note_left_out(pass *state, log_share *share, lk_records all, size_t 
     pthread_mutex_unlock(&state->noting);
 }
 
+/* Whether each key's records can go in as one: a filter that forgets must see every one. */
+static bool can_fold(const measure_plan *plan, lk_records records) {
+    return !records.weights && !plan->only &&
+           !(plan->config.parts & ~lk_parts_with(LK_SUMS | LK_IDEMPOTENT)) &&
+           (!plan->period || all_within(records, lk_span_at(records.times[0], plan->period)));
+}
+
 static bool on_batch(void *context, unsigned worker, size_t input, const record_batch *batch,
                      failure *why) {
     pass *state = context;
@@ -49,7 +59,14 @@ static bool on_batch(void *context, unsigned worker, size_t input, const record_
     uint64_t hashes[RECORD_BATCH_MAX];
     record_room rooms[2];
     lk_records all = {lk_byte_keys(batch->keys, batch->count), batch->weights, batch->times};
-    lk_hash_many(all.keys, state->seed, hashes);
+    const measure_plan *plan = &state->plans[batch->selection];
+    repeats *known = &state->repeats[worker * state->count + batch->selection];
+    /* No more than the top keys hold exactly, for then the order of adds makes no difference. */
+    size_t most = plan->config.top.keep ? plan->config.top.keep : SIZE_MAX;
+    bool is_listed =
+        !known->is_given_up &&
+        PICK_KERNEL(repeats)->hash(known, batch->keys, batch->count, most, state->seed, hashes);
+    if (!is_listed) lk_hash_many(all.keys, state->seed, hashes);
     all.keys.hashes = hashes;
     lk_records records =
         state->work->range.is_set ? records_within(all, state->span, &rooms[0]) : all;
@@ -58,8 +75,9 @@ static bool on_batch(void *context, unsigned worker, size_t input, const record_
     if (share && state->takes_fingerprints)
         share->fingerprint +=
             lk_fingerprint(records.keys, records.weights, records.times, state->seed);
-    const watch *only = state->plans[batch->selection].only;
-    if (only) records = lk__watch_sift(only, records, &rooms[1]);
+    if (is_listed && records.keys.count == all.keys.count && can_fold(plan, all))
+        records = repeats_folded(known, all.times ? all.times[0] : 0, &rooms[0]);
+    if (plan->only) records = lk__watch_sift(plan->only, records, &rooms[1]);
     return records.keys.count == 0 ||
            pool_add(state->pools[batch->selection], worker, records, why);
 }
@@ -125,7 +143,10 @@ static bool run_pass(pass *state, const input_set *set, log_input *logs, failure
     const job *work = state->work;
     memory_plan plan = {state->plans, state->count, set->decoder_memory, work->threads,
                         set->log_count};
-    bool ok = plan_memory(&plan, work->budget, why);
+    if (set->decoder_memory && set->log_count > 1) hand_back_large_blocks();
+    bool ok = plan_memory(&plan, work->budget, why) &&
+              ((state->repeats = calloc(plan.threads * state->count, sizeof(repeats))) ||
+               failed(why, "out of memory"));
     for (size_t i = 0; ok && i < state->count; i++)
         ok = pool_new(&state->pools[i], &state->plans[i], plan.threads, state->seed, work->budget,
                       why);
@@ -142,6 +163,7 @@ static bool run_pass(pass *state, const input_set *set, log_input *logs, failure
 
 static void end_pass(pass *state) {
     for (size_t i = 0; i < state->count; i++) pool_free(state->pools[i]);
+    free(state->repeats);
 }
 
 /* Rows that will be asked for, or 0 if the measure is to be kept as it was chosen. */

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <malloc.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -75,4 +76,8 @@ machine_limits limits_of_machine(void) {
                              is_known ? (unsigned)CPU_COUNT(&allowed) : 1};
     heed_control_groups("/proc/self/cgroup", "/sys/fs/cgroup", &limits);
     return limits;
+}
+
+void hand_back_large_blocks(void) {
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
 }

@@ -15,4 +15,8 @@ machine_limits limits_of_machine(void);
  * in the hierarchy at `mount`. */
 void heed_control_groups(const char *membership, const char *mount, machine_limits *limits);
 
+/* From now on a large block goes back to the system when it is freed. Otherwise the C library keeps
+ * it for the thread that had it, and threads that take turns at a decoder each end up with one. */
+void hand_back_large_blocks(void);
+
 #endif

@@ -40,7 +40,7 @@ static bool open(layout *plan, const sample *start, name_list *names, failure *w
     return true;
 }
 
-static const flaw *check_for_header(const layout *plan, lk_key record) {
+ALWAYS_INLINE const flaw *check_for_header(const layout *plan, lk_key record) {
     if (repeats_header(record, plan->header)) return &no_record;
     record = without_byte_order_mark(record, plan->header);
     if (record.size != plan->header.size) return NULL;
@@ -48,7 +48,8 @@ static const flaw *check_for_header(const layout *plan, lk_key record) {
                                                                                    : NULL;
 }
 
-static const flaw *check_row(const layout *plan, lk_key record, cell_count cells, size_t wanted) {
+ALWAYS_INLINE const flaw *check_row(const layout *plan, lk_key record, cell_count cells,
+                                    size_t wanted) {
     char delimiter = plan->dialect.delimiter, first = *begin_of(record);
     if (cells.misquoted) {
         if (memchr(record.data, plan->dialect.newline, record.size - 1)) return &runaway;
@@ -69,38 +70,85 @@ static const flaw *check_row(const layout *plan, lk_key record, cell_count cells
 }
 
 /* A spreadsheet's last row would otherwise add the whole sum to the empty key. */
-static bool is_total(const layout *plan, rows *batch, size_t row) {
-    bool lacks_key = false;
+static bool lacks_key(const layout *plan, const rows *batch, size_t row) {
+    bool lacks = false;
     for (uint32_t left = plan->first_keys; left; left &= left - 1)
-        lacks_key |= batch->values[__builtin_ctz(left)][row].size == 0;
-    if (!lacks_key || !plan->header.data) return false;
+        lacks |= batch->values[__builtin_ctz(left)][row].size == 0;
+    return lacks;
+}
+
+static bool is_total(const layout *plan, rows *batch, size_t row) {
+    if (!plan->header.data || !lacks_key(plan, batch, row)) return false;
     lk_key label = cell_value(raw_cell(batch->records[row], batch->cell_ends, 0), plan->dialect,
                               &batch->memory);
     return same_name(label, span_of("total")) || same_name(label, span_of("grand total"));
 }
 
+static void extract_row(const layout *plan, rows *batch, size_t row, size_t wanted) {
+    lk_key record = batch->records[row];
+    cell_count cells = batch->kernel->cells(record, plan->dialect, batch->cell_ends, wanted);
+    for (unsigned i = 0; i < plan->own.count; i++) {
+        unsigned place = plan->own.items[i];
+        size_t column = plan->columns[place];
+        batch->values[place][row] = column < cells.count
+                                        ? cell_value(raw_cell(record, batch->cell_ends, column),
+                                                     plan->dialect, &batch->memory)
+                                        : ABSENT;
+    }
+    const flaw *found = check_row(plan, record, cells, wanted);
+    set_flaw(plan, batch, row, !found && is_total(plan, batch, row) ? &totals : found);
+}
+
+/* Takes one column from the index, for rows that have it. Returns whether any value is empty. */
+static bool take_column(const layout *plan, rows *batch, unsigned place) {
+    const cell_index *index = &batch->index;
+    const size_t column = plan->columns[place], last = batch->count - 1;
+    const bool strips = plan->dialect.quoted && !index->has_doubled_quotes;
+    lk_key *values = batch->values[place];
+    bool any_empty = false;
+    for (size_t row = 1; row < last; row++) {
+        size_t at = index->before[row - 1] + column, limit = index->before[row];
+        if (__builtin_expect(at > limit, 0)) continue;
+        const char *begin =
+            column ? index->text + index->delimiters[at - 1] + 1 : begin_of(batch->records[row]);
+        const char *end =
+            at < limit ? index->text + index->delimiters[at] : end_of(batch->records[row]);
+        size_t quoted = strips & (*begin == '"');
+        values[row] = span(begin + quoted, end - quoted);
+        any_empty |= values[row].size == 0;
+    }
+    for (size_t row = 1; index->has_doubled_quotes && row < last; row++) {
+        if (index->before[row - 1] + column > index->before[row]) continue;
+        values[row] = cell_value(values[row], plan->dialect, &batch->memory);
+        any_empty |= values[row].size == 0;
+    }
+    return any_empty;
+}
+
+/* Rows that the index shows to be in order are taken a column at a time, and the others one by one.
+ */
 static void extract(layout *plan, rows *batch) {
     size_t wanted = 0;
-    for (unsigned i = 0; i < plan->own.count; i++)
-        if (plan->columns[plan->own.items[i]] >= wanted)
-            wanted = plan->columns[plan->own.items[i]] + 1;
+    bool is_indexed = batch->index.is_usable && batch->count > 2, any_key_empty = false;
+    for (unsigned i = 0; i < plan->own.count; i++) {
+        unsigned place = plan->own.items[i];
+        if (plan->columns[place] >= wanted) wanted = plan->columns[place] + 1;
+        if (is_indexed)
+            any_key_empty |= take_column(plan, batch, place) && plan->first_keys >> place & 1;
+    }
+    const uint32_t *before = batch->index.before;
     for (size_t row = 0; row < batch->count; row++) {
-        lk_key record = batch->records[row];
-        cell_count cells = batch->kernel->cells(record, plan->dialect, batch->cell_ends, wanted);
-        for (unsigned i = 0; i < plan->own.count; i++) {
-            unsigned place = plan->own.items[i];
-            size_t column = plan->columns[place];
-            batch->values[place][row] = column < cells.count
-                                            ? cell_value(raw_cell(record, batch->cell_ends, column),
-                                                         plan->dialect, &batch->memory)
-                                            : ABSENT;
-        }
-        const flaw *found = check_row(plan, record, cells, wanted);
-        set_flaw(plan, batch, row, !found && is_total(plan, batch, row) ? &totals : found);
+        size_t count =
+            is_indexed && row > 0 && row + 1 < batch->count ? before[row] - before[row - 1] + 1 : 0;
+        batch->flaws[row] = NULL;
+        if (count < wanted ||
+            check_row(plan, batch->records[row], (cell_count){count, false}, wanted) ||
+            (any_key_empty && lacks_key(plan, batch, row)))
+            extract_row(plan, batch, row, wanted);
     }
 }
 
-const format csv_format = {
-    .name = "csv", .title = "CSV", .numbers_are_columns = true, .open = open, .extract = extract};
-const format tsv_format = {
-    .name = "tsv", .title = "TSV", .numbers_are_columns = true, .open = open, .extract = extract};
+#define TABLE_FORMAT                                                                               \
+    .wants_index = true, .numbers_are_columns = true, .open = open, .extract = extract
+const format csv_format = {.name = "csv", .title = "CSV", TABLE_FORMAT};
+const format tsv_format = {.name = "tsv", .title = "TSV", TABLE_FORMAT};

@@ -61,6 +61,7 @@ typedef struct {
     matcher *matcher;
     struct json_parser *json;
     lk_key values[FIELD_LIMIT][RECORD_BATCH_MAX];
+    cell_index index; /* usable only if the format asked for it */
     uint32_t cell_ends[COLUMN_LIMIT + STRIDE];
 } rows;
 
@@ -70,6 +71,7 @@ typedef struct format {
     /* The fields of a format that always has the same ones, up to NULL. */
     const char *const *names;
     bool names_vary;          /* from record to record, so one that the sample lacks may yet come */
+    bool wants_index;         /* of its cells, unless they are padded */
     bool numbers_are_columns; /* and not blank-separated words */
 
     /* Optional. Whether a line looks like this format. */

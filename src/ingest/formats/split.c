@@ -60,10 +60,9 @@ ALWAYS_INLINE size_t list_ends_as_fits(splitter *state, uint32_t *ends, bool quo
     return list_ends(state, ends, quoted, MANY);
 }
 
-static size_t records(splitter *state, lk_key out[RECORD_BATCH_MAX]) {
-    uint32_t ends[RECORD_BATCH_MAX + MANY];
-    size_t count = state->dialect.quoted ? list_ends_as_fits(state, ends, true)
-                                         : list_ends_as_fits(state, ends, false);
+/* Moves `before`, if there is one, along with the records that are not empty. */
+ALWAYS_INLINE size_t spans_between(splitter *state, const uint32_t *ends, size_t count, lk_key *out,
+                                   uint32_t *before) {
     const char *text = state->text;
     size_t start = state->start, kept = 0;
     for (size_t i = 0; i < count; i++) {
@@ -71,11 +70,133 @@ static size_t records(splitter *state, lk_key out[RECORD_BATCH_MAX]) {
         size_t size = ends[i] - start;
         if (size > 0) size -= text[ends[i] - 1] == '\r';
         out[kept] = (lk_key){text + start, size};
+        if (before) before[kept] = before[i];
         kept += size > 0;
         start = (size_t)ends[i] + 1;
     }
     state->start = start;
     return kept;
+}
+
+static size_t records(splitter *state, lk_key out[RECORD_BATCH_MAX]) {
+    uint32_t ends[RECORD_BATCH_MAX + MANY];
+    size_t count = state->dialect.quoted ? list_ends_as_fits(state, ends, true)
+                                         : list_ends_as_fits(state, ends, false);
+    return spans_between(state, ends, count, out, NULL);
+}
+
+/* Looks at the bytes that follow a closing quote and are no separator. */
+__attribute__((noinline)) static void check_after_quotes(const char *at, uint64_t others,
+                                                         cell_index *index) {
+    for (; others; others &= others - 1) {
+        const char *next = at + lowest_bit(others);
+        index->has_doubled_quotes |= *next == '"';
+        index->is_usable &= *next == '"' || (next[0] == '\r' && next[1] == '\n');
+    }
+}
+
+enum { MASKED_STRIDES = 64 };
+
+/* The newlines and delimiters outside quotes of some strides. */
+typedef struct {
+    uint64_t newlines[MASKED_STRIDES], delimiters[MASKED_STRIDES];
+    size_t count;
+    uint64_t just_closed; /* 1 if the last of them ends with a closing quote */
+} stride_masks;
+
+/* Stops once it has `room` newlines. Apart from the listing, this loop is short enough for the
+ * slow parity of several strides to overlap. */
+ALWAYS_INLINE void mask_strides(splitter *state, size_t room, stride_masks *out, cell_index *index,
+                                bool quoted) {
+    const char *at = state->text + state->scanned, newline = state->dialect.newline,
+               delimiter = state->dialect.delimiter;
+    const size_t left = state->size - state->scanned;
+    quote_state quotes = state->quotes;
+    uint64_t just_closed = out->just_closed;
+    size_t i = 0, lines = 0;
+    for (size_t most = min_u64(MASKED_STRIDES, (left + STRIDE - 1) / STRIDE);
+         i < most && lines < room; i++, at += STRIDE) {
+        __builtin_prefetch(at + PREFETCH_AHEAD);
+        uint64_t newlines = byte_mask(at, newline), delimiters = byte_mask(at, delimiter),
+                 inside = 0;
+        if (quoted) {
+            uint64_t was_inside = quotes.inside & 1;
+            inside = quoted_bytes(&quotes, at, newlines | delimiters, false);
+            uint64_t closers = ~inside & (inside << 1 | was_inside);
+            uint64_t others = (closers << 1 | just_closed) & ~(newlines | delimiters);
+            if (__builtin_expect(others != 0, 0))
+                check_after_quotes(at, others & within(left - i * STRIDE), index);
+            just_closed = closers >> 63;
+        }
+        lines += (size_t)__builtin_popcountll(newlines);
+        out->newlines[i] = newlines & ~inside;
+        out->delimiters[i] = delimiters & ~inside;
+    }
+    if (i * STRIDE > left) {
+        uint64_t valid = within(left % STRIDE);
+        lines -= (size_t)__builtin_popcountll(byte_mask(at - STRIDE, newline) & ~valid);
+        out->newlines[i - 1] &= valid;
+        out->delimiters[i - 1] &= valid;
+    }
+    out->count = i;
+    out->just_closed = just_closed;
+    state->quotes = quotes;
+    state->lines += lines;
+}
+
+ALWAYS_INLINE size_t list_record_ends(const stride_masks *masks, size_t base, uint32_t listed,
+                                      uint32_t *ends, uint32_t *before, int unrolled) {
+    size_t count = 0;
+    for (size_t i = 0; i < masks->count; i++, base += STRIDE) {
+        uint64_t newlines = masks->newlines[i], delimiters = masks->delimiters[i];
+        size_t line = count;
+        count += (size_t)__builtin_popcountll(newlines);
+        do {
+#pragma GCC unroll 4
+            for (int n = 0; n < unrolled; n++, newlines &= newlines - 1) {
+                ends[line] = (uint32_t)base + lowest_bit(newlines);
+                before[line++] = listed + (uint32_t)__builtin_popcountll(
+                                              delimiters & (newlines ^ (newlines - 1)));
+            }
+        } while (__builtin_expect(newlines != 0, 0));
+        listed += (uint32_t)__builtin_popcountll(delimiters);
+    }
+    return count;
+}
+
+static size_t indexed_records(splitter *state, lk_key out[RECORD_BATCH_MAX], cell_index *index) {
+    enum { ENOUGH = RECORD_BATCH_MAX - STRIDE, CELLS_UNROLLED = 8 };
+    uint32_t ends[RECORD_BATCH_MAX + MANY];
+    stride_masks masks;
+    size_t count = 0, listed = 0;
+    masks.just_closed = 0;
+    index->is_usable = true;
+    index->has_doubled_quotes = false;
+    index->text = state->text;
+    while (state->scanned < state->size && count < ENOUGH) {
+        if (listed > INDEXED_DELIMITERS - MASKED_STRIDES * STRIDE) {
+            if (count) break;
+            listed = 0; /* all in the first record, which is not covered anyway */
+        }
+        bool has_long_lines = state->lines * STRIDE * 3 / 2 < state->scanned;
+        if (state->dialect.quoted)
+            mask_strides(state, ENOUGH - count, &masks, index, true);
+        else
+            mask_strides(state, ENOUGH - count, &masks, index, false);
+        count += has_long_lines ? list_record_ends(&masks, state->scanned, (uint32_t)listed,
+                                                   ends + count, index->before + count, FEW)
+                                : list_record_ends(&masks, state->scanned, (uint32_t)listed,
+                                                   ends + count, index->before + count, SOME);
+        for (size_t i = 0, base = state->scanned; i < masks.count; i++, base += STRIDE)
+            listed += list_offsets(index->delimiters + listed, base, masks.delimiters[i],
+                                   CELLS_UNROLLED, SIZE_MAX);
+        state->scanned += masks.count * STRIDE;
+    }
+    if (state->scanned >= state->size) {
+        index->before[count] = (uint32_t)listed;
+        ends[count++] = (uint32_t)state->size;
+    }
+    return spans_between(state, ends, count, out, index->before);
 }
 
 static size_t last_end_from(lk_key text, dialect dialect, size_t from) {
@@ -187,4 +308,5 @@ static void words(const lk_key *records, size_t count, size_t number, char delim
         out[i] = delimiter ? nth_cell(records[i], number, delimiter) : nth_word(records[i], number);
 }
 
-const split_kernel THIS_KERNEL(split) = {records, whole_records, certain_end, cells, words};
+const split_kernel THIS_KERNEL(split) = {records,     indexed_records, whole_records,
+                                         certain_end, cells,           words};

@@ -21,9 +21,23 @@ typedef struct {
     bool misquoted; /* a quote is not closed, or text follows the one that closes it */
 } cell_count;
 
+enum { INDEXED_DELIMITERS = 16 << 10 };
+
+/* Where the cells of a batch of records end, as found along with the records. It does not cover the
+ * first record, which may have begun in the batch before, or the last, whose quote may be open. */
+typedef struct {
+    bool is_usable; /* it has room for all, and no quote is out of place */
+    bool has_doubled_quotes;
+    const char *text;
+    uint32_t before[RECORD_BATCH_MAX + STRIDE]; /* delimiters before the end of each record */
+    uint32_t delimiters[INDEXED_DELIMITERS + 2 * STRIDE]; /* their offsets in `text` */
+} cell_index;
+
 typedef struct {
     /* The next records that are not empty, without their line ends; perhaps none. */
     size_t (*records)(splitter *state, lk_key out[RECORD_BATCH_MAX]);
+    /* The same for a table whose cells are not padded, with its index. */
+    size_t (*indexed_records)(splitter *state, lk_key out[RECORD_BATCH_MAX], cell_index *index);
     /* The size of the whole records at the start of `text`. */
     size_t (*whole_records)(lk_key text, dialect dialect);
     /* The same for a text that may start anywhere in a record; 0 if it does not show an end. */

@@ -73,9 +73,16 @@ static void extract_fields(layout *plan, rows *batch) {
     }
 }
 
+static void take_records(const layout *plan, splitter *split, rows *batch) {
+    batch->index.is_usable = false;
+    batch->count = plan->format->wants_index && plan->own.count && !plan->dialect.padded
+                       ? batch->kernel->indexed_records(split, batch->records, &batch->index)
+                       : batch->kernel->records(split, batch->records);
+}
+
 void extract_first(layout *plan, lk_key text, rows *batch) {
     splitter split = splitter_for(text, plan->dialect);
-    batch->count = batch->kernel->records(&split, batch->records);
+    take_records(plan, &split, batch);
     extract_fields(plan, batch);
 }
 
@@ -373,7 +380,11 @@ static bool read_batch(reader *self, layout *plan) {
     self->time_state = TIMES_UNREAD;
     uint16_t flawed[RECORD_BATCH_MAX];
     size_t count = 0;
-    for (size_t row = 0; plan->is_shared && plan->own.count && row < self->rows->count; row++)
+    uintptr_t any = 0;
+    for (size_t row = 0, rows_in = plan->is_shared && plan->own.count ? self->rows->count : 0;
+         row < rows_in; row++)
+        any |= (uintptr_t)self->rows->flaws[row];
+    for (size_t row = 0; any && row < self->rows->count; row++)
         if (self->rows->flaws[row]) flawed[count++] = (uint16_t)row;
     for (size_t i = 0; i < self->query->pick_count; i++) {
         begin_pick(self, i);
@@ -396,7 +407,7 @@ bool reader_read(reader *self, layout *plan, lk_key block, batch_sink *sink, voi
     start_batch(self); /* a block that failed may have left one half gathered */
     splitter split = splitter_for(block, plan->dialect);
     while (!splitter_is_done(&split)) {
-        self->rows->count = self->rows->kernel->records(&split, self->rows->records);
+        take_records(plan, &split, self->rows);
         if (!read_batch(self, plan)) return false;
     }
     tally->lines = split.lines;

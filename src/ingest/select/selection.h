@@ -42,7 +42,7 @@ enum { RECORD_BATCH_MAX = 512, SELECTION_LIMIT = 32 };
 typedef struct {
     size_t selection; /* which of those given it is for */
     size_t count;
-    const lk_key *keys;
+    const lk_key *keys;        /* each followed by TEXT_PADDING */
     const lk_weights *weights; /* NULL without --sum */
     const int64_t *times;      /* seconds since 1970 UTC; NULL unless needs_time */
 } record_batch;

@@ -96,6 +96,61 @@ static void check_cells(const split_kernel *kernel, uint64_t *seed) {
     assert_int_equal(found.misquoted, misquoted);
 }
 
+/* Mostly sound tables, of short rows, long ones and some wider than the index. */
+static lk_key random_table(uint64_t *seed) {
+    static const char *const cells[] = {
+        "",         "a",          "word",   "\"a,b\"", "\"two\nlines\"", "\"\"",
+        "5\" disk", "\"a\"\"b\"", "\"a\"b", "\"a\"\r", "\"open"};
+    static char text[(1 << 17) + 2 * STRIDE];
+    const size_t widths[] = {2, 7, 60, 2 * INDEXED_DELIMITERS};
+    size_t kinds = 6 + next_random(seed) % 6, width = widths[next_random(seed) % 4];
+    size_t size = next_random(seed) % (next_random(seed) % 50 ? LONGEST : 1 << 17);
+    char *end = text;
+    while (end < text + size) {
+        size_t kind = next_random(seed) % (next_random(seed) % 40 ? 6 : kinds);
+        end = stpcpy(end, cells[kind]);
+        end = stpcpy(end, next_random(seed) % width ? "," : next_random(seed) % 2 ? "\n" : "\r\n");
+    }
+    return (lk_key){text, size};
+}
+
+static size_t rows_indexed;
+
+static void check_indexed_row(const split_kernel *kernel, const cell_index *index, size_t row,
+                              lk_key record, dialect style) {
+    static uint32_t ends[2 * INDEXED_DELIMITERS + STRIDE];
+    cell_count found = kernel->cells(record, style, ends, 2 * INDEXED_DELIMITERS);
+    const uint32_t *own = index->delimiters + index->before[row - 1];
+    assert_false(found.misquoted);
+    assert_int_equal(found.count, index->before[row] - index->before[row - 1] + 1);
+    for (size_t i = 0; i + 1 < found.count; i++)
+        assert_ptr_equal(begin_of(record) + ends[i], index->text + own[i]);
+    if (style.quoted && memmem(record.data, record.size, "a\"\"b", 4))
+        assert_true(index->has_doubled_quotes);
+    rows_indexed++;
+}
+
+static void check_index(const split_kernel *kernel, uint64_t *seed) {
+    static cell_index index;
+    lk_key text = random_table(seed), expected[RECORD_BATCH_MAX], found[RECORD_BATCH_MAX];
+    dialect style = {'\n', ',', .quoted = next_random(seed) % 4};
+    splitter plain = splitter_for(text, style), indexed = plain;
+    size_t next = 0, known = 0;
+    while (!splitter_is_done(&indexed)) {
+        size_t count = kernel->indexed_records(&indexed, found, &index);
+        for (size_t row = 0; row < count; row++) {
+            for (; next == known && !splitter_is_done(&plain); next = 0)
+                known = kernel->records(&plain, expected);
+            assert_same_span(found[row], expected[next++]);
+            if (index.is_usable && row > 0 && row + 1 < count)
+                check_indexed_row(kernel, &index, row, found[row], style);
+        }
+    }
+    while (!splitter_is_done(&plain)) known += kernel->records(&plain, expected);
+    assert_int_equal(next, known);
+    assert_int_equal(indexed.lines, plain.lines);
+}
+
 static lk_key model_word(lk_key record, size_t number, char delimiter) {
     const char *start = begin_of(record), *end = end_of(record);
     for (const char *at = start; at <= end; at++) {
@@ -131,6 +186,12 @@ static void cells_end_at_unquoted_delimiters(void **state) {
     with_each_kernel(check_cells);
 }
 
+static void the_index_agrees_with_records_and_cells(void **state) {
+    (void)state;
+    with_each_kernel(check_index);
+    assert_true(rows_indexed > 10 * TRIALS);
+}
+
 static void words_are_those_of_awk_and_cut(void **state) {
     (void)state;
     with_each_kernel(check_words);
@@ -140,6 +201,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(records_end_at_unquoted_newlines),
         cmocka_unit_test(cells_end_at_unquoted_delimiters),
+        cmocka_unit_test(the_index_agrees_with_records_and_cells),
         cmocka_unit_test(words_are_those_of_awk_and_cut),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
