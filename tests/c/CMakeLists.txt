@@ -2,7 +2,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-# One program per test_*.c: those in sketch/ need the library alone.
+# One program per test_*.c: those in sketch/ and book/ need the library alone.
 function(lakar_tests folder library)
   file(GLOB tests CONFIGURE_DEPENDS ${folder}/test_*.c)
   foreach(source IN LISTS tests)
@@ -15,6 +15,7 @@ function(lakar_tests folder library)
 endfunction()
 
 lakar_tests(sketch lakar::static)
+lakar_tests(book lakar::static)
 if(LAKAR_COMMAND)
   lakar_tests(ingest lakar_ingest)
   lakar_tests(engine lakar_engine)

@@ -40,19 +40,19 @@ static void test_sizes_never_wrap(void **state) {
 static void test_memory_is_what_it_says(void **state) {
     (void)state;
     for (unsigned bits = 32; bits <= 64; bits += 32) {
-        ledger book;
-        lk_options options = open_ledger(&book);
+        accounts heap;
+        lk_options options = open_accounts(&heap);
         lk_cms_shape shape = {1000, 3, bits};
         lk_cms *cms = NULL, *copy = NULL;
         assert_ok(lk_cms_new_shaped(&cms, shape, &options));
         for (uint64_t key = 0; key < 5000; key++) lk_cms_add_int(cms, key, 1);
         assert_true(lk_cms_noise(cms) > 0);
-        assert_int_equal(book.peak, lk_cms_memory(cms));
-        assert_int_equal(book.peak, lk_cms_memory_for(shape));
-        book.limit = 2 * book.peak - 1;
+        assert_int_equal(heap.peak, lk_cms_memory(cms));
+        assert_int_equal(heap.peak, lk_cms_memory_for(shape));
+        heap.limit = 2 * heap.peak - 1;
         assert_int_equal(lk_cms_copy(&copy, cms), LK_ENOMEM);
         lk_cms_free(cms);
-        assert_int_equal(book.held, 0);
+        assert_int_equal(heap.held, 0);
     }
 }
 

@@ -158,13 +158,13 @@ static void the_limit_stops_new_keys_and_nothing_else(void **state) {
         stream s = make_stream(DISTINCT, style, false, 60000, 60000, 2);
         lk_exact *whole = fed(new_exact(), &s, 0, s.events);
         for (size_t limit = 40000; limit < 2000000; limit += limit / 2) {
-            ledger book;
-            lk_options options = open_ledger(&book);
+            accounts heap;
+            lk_options options = open_accounts(&heap);
             lk_exact *exact = NULL;
             size_t added = 0;
             assert_ok(lk_exact_new(&exact, limit, &options));
             assert_int_equal(lk_exact_add_many(exact, s.keys, NULL, &added), LK_EFULL);
-            assert_int_equal(lk_exact_memory(exact), book.held);
+            assert_int_equal(lk_exact_memory(exact), heap.held);
             assert_true(lk_exact_memory_for(added, exact->table.text / added) > limit * 6 / 10);
             fed(exact, &s, 0, added);
             lk_error why;
@@ -172,9 +172,9 @@ static void the_limit_stops_new_keys_and_nothing_else(void **state) {
             assert_int_equal(why.detail, s.events - added);
             assert_int_equal(lk_exact_describe(exact).keys, added);
             assert_int_equal(lk_exact_describe(exact).total, 2 * added);
-            assert_true(book.peak <= limit);
+            assert_true(heap.peak <= limit);
             lk_exact_free(exact);
-            assert_int_equal(book.held, 0);
+            assert_int_equal(heap.held, 0);
         }
         lk_exact_free(whole);
         free_stream(&s);

@@ -180,22 +180,22 @@ static void every_call_and_kernel_gives_the_same_bytes(void **state) {
 static void memory_is_as_reported_and_a_failure_leaks_none(void **state) {
     const filter_kind *kind = *state;
     for (size_t r = 0; r < COUNT_OF(RATES); r++) {
-        ledger book;
-        lk_options options = open_ledger(&book);
+        accounts heap;
+        lk_options options = open_accounts(&heap);
         size_t size = memory_for(kind, 5000, RATES[r]);
         void *filter = NULL, *other = NULL;
         assert_ok(try_create(kind, &filter, 5000, RATES[r], options, NULL));
         char text[KEY_ROOM];
         for (size_t id = 0; id < 5000; id++) kind->add(filter, key_of(TEXT, id, text));
-        assert_int_equal(book.peak, size);
+        assert_int_equal(heap.peak, size);
         assert_int_equal(kind->ops->memory(filter), size);
 
         encoding bytes = encoded(kind->ops, filter);
         byte_reader in = {
             .next = bytes.data, .end = bytes.data + bytes.size, .allowance = size - 1};
         assert_int_equal(kind->ops->decode(&other, &in, &options), LK_ELIMIT);
-        assert_int_equal(book.peak, size);
-        for (book.limit = size; book.limit < 2 * size; book.limit += size - 1) {
+        assert_int_equal(heap.peak, size);
+        for (heap.limit = size; heap.limit < 2 * size; heap.limit += size - 1) {
             assert_int_equal(try_create(kind, &other, 5000, RATES[r], options, NULL), LK_ENOMEM);
             assert_int_equal(kind->ops->copy(&other, filter), LK_ENOMEM);
             assert_int_equal(
@@ -205,7 +205,7 @@ static void memory_is_as_reported_and_a_failure_leaks_none(void **state) {
         assert_null(other);
         free(bytes.data);
         kind->ops->destroy(filter);
-        assert_int_equal(book.held, 0);
+        assert_int_equal(heap.held, 0);
     }
 }
 

@@ -17,14 +17,14 @@ static void test_precision_is_checked_and_memory_is_what_it_says(void **state) {
         assert_int_equal(lk_hll_memory_for(bad[i]), 0);
     }
     for (unsigned precision = 4; precision <= 18; precision++) {
-        ledger book;
-        lk_options options = open_ledger(&book);
+        accounts heap;
+        lk_options options = open_accounts(&heap);
         assert_ok(lk_hll_new(&hll, precision, &options));
         for (uint64_t key = 0; key < 40000; key++) lk_hll_add_int(hll, key);
-        assert_int_equal(book.peak, lk_hll_memory_for(precision));
-        assert_int_equal(book.held, lk_hll_memory(hll));
+        assert_int_equal(heap.peak, lk_hll_memory_for(precision));
+        assert_int_equal(heap.held, lk_hll_memory(hll));
         lk_hll_free(hll);
-        assert_int_equal(book.held, 0);
+        assert_int_equal(heap.held, 0);
     }
 }
 
@@ -141,14 +141,14 @@ static void test_any_merge_equals_one_pass_at_the_lowest_precision(void **state)
 
 static void test_a_refused_merge_changes_nothing(void **state) {
     (void)state;
-    ledger book;
-    lk_options options = open_ledger(&book);
+    accounts heap;
+    lk_options options = open_accounts(&heap);
     lk_hll *hll = NULL, *coarser = new_hll(8, 0), *foreign = new_hll(10, 1);
     assert_ok(lk_hll_new(&hll, 10, &options));
     lk_hll_add_int(hll, 1);
     lk_hll_add_int(coarser, 2);
     lk_hll_add_int(foreign, 3);
-    book.limit = book.held + 100;
+    heap.limit = heap.held + 100;
     lk_overlap overlap;
     assert_int_equal(lk_hll_merge(hll, coarser, NULL), LK_ENOMEM);
     assert_int_equal(lk_hll_merge(hll, foreign, NULL), LK_ESEED);
@@ -158,7 +158,7 @@ static void test_a_refused_merge_changes_nothing(void **state) {
     lk_hll_free(hll);
     lk_hll_free(coarser);
     lk_hll_free(foreign);
-    assert_int_equal(book.held, 0);
+    assert_int_equal(heap.held, 0);
 }
 
 static void test_extreme_registers_give_finite_counts(void **state) {

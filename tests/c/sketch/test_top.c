@@ -356,24 +356,24 @@ static void memory_is_as_stated_at_every_moment(void **state) {
     (void)state;
     stream s = make_stream(UNIFORM, TEXT, false, 100000, 60000, 7);
     for (size_t capacity = 3; capacity < 50000; capacity *= 6) {
-        ledger book;
-        lk_options options = open_ledger(&book);
+        accounts heap;
+        lk_options options = open_accounts(&heap);
         lk_top_shape shape = {capacity / 2, capacity, capacity * 50};
         lk_top *top = NULL, *other = fed(new_top(0, 0, 0), &s, 0, s.events);
         assert_ok(lk_top_new(&top, shape, &options));
-        assert_true(book.held < 256);
+        assert_true(heap.held < 256);
         for (size_t start = 0; start < s.events; start += 100) {
             fed(top, &s, start, start + 100);
-            assert_int_equal(lk_top_memory(top), book.held);
+            assert_int_equal(lk_top_memory(top), heap.held);
         }
         encoding bytes = encoded(&lk__top_ops, top);
         lk_top_free(top);
         void *loaded = NULL;
         assert_ok(decode_bytes(&lk__top_ops, &loaded, bytes.data, bytes.size, options.allocator));
         assert_ok(lk_top_merge(loaded, other, NULL));
-        assert_in_range(book.peak, lk_top_memory_for(shape) * 2 / 3, lk_top_memory_for(shape));
+        assert_in_range(heap.peak, lk_top_memory_for(shape) * 2 / 3, lk_top_memory_for(shape));
         lk_top_free(loaded);
-        assert_int_equal(book.held, 0);
+        assert_int_equal(heap.held, 0);
         lk_top_free(other);
         free(bytes.data);
     }
@@ -384,11 +384,11 @@ static void running_out_of_memory_loses_nothing(void **state) {
     (void)state;
     stream s = make_stream(ZIPF, TEXT, false, 10000, 6000, 8);
     lk_top *whole = fed(new_top(500, 500, 0), &s, 0, s.events), *top = NULL;
-    ledger book;
-    lk_options options = open_ledger(&book);
+    accounts heap;
+    lk_options options = open_accounts(&heap);
     assert_ok(lk_top_new(&top, lk_top_describe(whole).shape, &options));
     size_t done = 0, refusals = 0;
-    for (book.limit = 1000; done < s.events; book.limit += 1000) {
+    for (heap.limit = 1000; done < s.events; heap.limit += 1000) {
         size_t added = 0;
         refusals += lk_top_add_many(top, keys_slice(s.keys, done, s.events - done), NULL, &added) ==
                     LK_ENOMEM;

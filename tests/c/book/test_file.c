@@ -1,39 +1,31 @@
 /* The container: what it refuses, and in which words. */
 #include "samples.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-enum { VERSION_AT = 8, KIND_AT = 9, PROVENANCE_AT = 18, BODY_AT = 20, TRAILER = 16 };
+enum { KIND_AT = 9, BODY_AT = 20 };
 
 /* From a block of just that size, so that a sanitizer sees any read beyond it. */
 static lk_status try_load(const void *data, size_t size, const lk_options *options, lk_error *why) {
     void *copy = malloc(size ? size : 1);
     assert_non_null(copy);
     memcpy(copy, data, size);
-    lk_contents contents = {NULL, NULL};
-    lk_status status = lk_load(&contents, copy, size, options, why);
-    assert_int_equal(status == LK_OK, contents.summary || contents.timeline);
+    lk_book *book = NULL;
+    lk_status status = lk_load(&book, copy, size, options, why);
+    assert_int_equal(status == LK_OK, book != NULL);
     if (status == LK_OK) {
-        lk_buffer again = saved_contents(contents);
+        bool is_old = ((const uint8_t *)data)[VERSION_AT] == 1;
+        lk_buffer again = is_old ? saved_as_version_1(book) : saved_book(book);
         assert_true(again.size == size && memcmp(again.data, data, size) == 0);
         lk_buffer_free(&again);
     }
-    lk_contents_free(&contents);
+    lk_book_free(book);
     free(copy);
     return status;
 }
 
-static void seal(uint8_t *data, uint64_t size) {
-    memcpy(data + size - TRAILER, &size, sizeof size);
-    uint64_t checksum = XXH3_64bits(data, size - sizeof checksum);
-    memcpy(data + size - sizeof checksum, &checksum, sizeof checksum);
-}
-
 static void every_truncation_and_flipped_byte_is_refused_before_allocating(void **state) {
     (void)state;
-    ledger memory;
-    lk_options options = open_ledger(&memory);
+    accounts memory;
+    lk_options options = open_accounts(&memory);
     for (size_t sample = 0; sample < SAMPLES; sample++) {
         lk_buffer file = sample_file(sample);
         lk_error why;
@@ -57,8 +49,8 @@ static void every_truncation_and_flipped_byte_is_refused_before_allocating(void 
 static void an_edited_file_is_refused_or_is_the_one_encoding_of_its_state(void **state) {
     (void)state;
     const uint8_t edits[] = {0x01, 0x02, 0x40, 0x80, 0xff};
-    ledger memory;
-    lk_options options = open_ledger(&memory);
+    accounts memory;
+    lk_options options = open_accounts(&memory);
     options.load_limit = 1 << 20;
     size_t accepted = 0, refused = 0;
     for (size_t sample = 0; sample < SAMPLES; sample++) {
@@ -80,13 +72,13 @@ static void an_edited_file_is_refused_or_is_the_one_encoding_of_its_state(void *
     assert_true(accepted && refused);
 }
 
-/* A summary file around this provenance and body. */
-static lk_status load_contents(const char *contents, size_t size, const lk_options *options,
-                               lk_error *why) {
+/* A summary file of version 1 around this provenance and body. */
+static lk_status load_version_1(const char *contents, size_t size, const lk_options *options,
+                                lk_error *why) {
     uint8_t file[256] = LK_MAGIC "\x01\x01";
-    memcpy(file + PROVENANCE_AT, contents, size);
-    seal(file, PROVENANCE_AT + size + TRAILER);
-    return try_load(file, PROVENANCE_AT + size + TRAILER, options, why);
+    memcpy(file + HEADER, contents, size);
+    seal(file, HEADER + size + TRAILER);
+    return try_load(file, HEADER + size + TRAILER, options, why);
 }
 
 #define BYTES(text) text, sizeof(text) - 1
@@ -125,17 +117,17 @@ static void fields_that_break_a_rule_are_refused(void **state) {
         {LK_ECORRUPT, BYTES(NO_PROVENANCE "\x21\0\0" CMS_OF_ONE "\0\0")}, /* totals differ */
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        if (load_contents(cases[i].contents, cases[i].size, NULL, NULL) != cases[i].status)
+        if (load_version_1(cases[i].contents, cases[i].size, NULL, NULL) != cases[i].status)
             fail_msg("case %zu", i);
 }
 
 static void a_small_file_that_claims_a_huge_sketch_is_refused(void **state) {
     (void)state;
-    ledger memory;
-    lk_options options = open_ledger(&memory);
+    accounts memory;
+    lk_options options = open_accounts(&memory);
     lk_error why;
-    assert_int_equal(load_contents(BYTES(NO_PROVENANCE "\x01\0\0\x80\x80\x80\x80\x04\x01\x40\0"),
-                                   &options, &why),
+    assert_int_equal(load_version_1(BYTES(NO_PROVENANCE "\x01\0\0\x80\x80\x80\x80\x04\x01\x40\0"),
+                                    &options, &why),
                      LK_ELIMIT);
     assert_says(why, "limit");
     assert_true(memory.peak < 4096);
@@ -147,15 +139,14 @@ static void a_load_stays_within_its_limit(void **state) {
         lk_buffer file = sample_file(sample);
         lk_status status = LK_ELIMIT;
         for (uint64_t limit = 1; status == LK_ELIMIT; limit += 1 + limit / 50) {
-            ledger memory;
-            lk_options options = open_ledger(&memory);
+            accounts memory;
+            lk_options options = open_accounts(&memory);
             options.load_limit = limit;
-            lk_contents contents = {NULL, NULL};
-            status = lk_load(&contents, file.data, file.size, &options, NULL);
+            lk_book *book = NULL;
+            status = lk_load(&book, file.data, file.size, &options, NULL);
             assert_in_range(memory.peak, 0, limit);
-            if (contents.summary)
-                assert_int_equal(lk_summary_memory(contents.summary), memory.held);
-            lk_contents_free(&contents);
+            if (book) assert_int_equal(lk_book_memory(book), memory.held);
+            lk_book_free(book);
             assert_int_equal(memory.held, 0);
         }
         assert_ok(status);
@@ -173,11 +164,11 @@ static void each_kind_of_bad_file_has_its_message(void **state) {
         assert_says(why, "binary mode");
     }
     assert_int_equal(try_load(BYTES("GET /index.html\n"), NULL, &why), LK_ENOTLK);
-    lk_buffer file = sample_file(0);
+    lk_buffer file = sample_file(CURRENT_SAMPLES);
     file.data[KIND_AT] = 3;
     seal(file.data, file.size);
     assert_int_equal(try_load(file.data, file.size, NULL, &why), LK_ECORRUPT);
-    file.data[VERSION_AT] = 2;
+    file.data[VERSION_AT] = 3;
     seal(file.data, file.size);
     assert_int_equal(try_load(file.data, file.size, NULL, &why), LK_EVERSION);
     assert_says(why, "it was written by a later release");

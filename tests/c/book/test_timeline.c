@@ -194,6 +194,7 @@ static void mismatches_are_refused(void **state) {
         assert_int_equal(lk_timeline_absorb(into, others[i], LK_FORCE, NULL), expected[i]);
     lk_shard shard = {.id = 7, .name = "web1"};
     assert_ok(lk_provenance_add_shard(lk_timeline_edit_provenance(into), &shard, false));
+    assert_ok(lk_timeline_add_int(into, 0, 1, 1));
     into = through_a_file(into, NULL);
     assert_int_equal(lk_timeline_merge(into, into, 0, NULL), LK_EDUPLICATE);
     lk_timeline_free(into);
@@ -202,32 +203,32 @@ static void mismatches_are_refused(void **state) {
 static void running_out_of_memory_loses_nothing(void **state) {
     (void)state;
     timed_stream t = make_timed(TEXT, 8000, 500, 6, false);
-    ledger book;
-    lk_options options = open_ledger(&book);
+    accounts heap;
+    lk_options options = open_accounts(&heap);
     lk_timeline *whole = built(&t, 0, 8000, 120, NULL, NULL),
                 *late = built(&t, 4000, 8000, 120, NULL, NULL);
     lk_timeline *early = built(&t, 0, 4000, PERIOD, NULL, NULL),
                 *tight = built(&t, 0, 0, PERIOD, NULL, &options);
     size_t refusals = 0;
-    book.limit = book.held;
+    heap.limit = heap.held;
     for (size_t done = 0, added = 0; done < 4000; done += added) {
         if (feed(tight, &t, done, 4000, &added) == LK_OK) continue;
         refusals++;
-        book.limit += 3000;
+        heap.limit += 3000;
     }
-    assert_int_equal(lk_timeline_memory(tight), book.held);
-    for (size_t limit = book.held;; limit += 50000, refusals++) {
-        book.limit = 0;
+    assert_int_equal(lk_timeline_memory(tight), heap.held);
+    for (size_t limit = heap.held;; limit += 50000, refusals++) {
+        heap.limit = 0;
         assert_same_sketches(tight, early);
-        book.limit = limit;
+        heap.limit = limit;
         if (lk_timeline_merge(tight, late, 0, NULL) == LK_OK) break;
     }
-    book.limit = 0;
+    heap.limit = 0;
     assert_true(refusals > 100);
     assert_same_sketches(tight, whole);
     lk_timeline *all[] = {whole, late, early, tight};
     for (size_t i = 0; i < COUNT_OF(all); i++) lk_timeline_free(all[i]);
-    assert_int_equal(book.held, 0);
+    assert_int_equal(heap.held, 0);
     free_timed(&t);
 }
 

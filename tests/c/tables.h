@@ -3,7 +3,7 @@
 #ifndef LAKAR_TESTS_TABLES_H
 #define LAKAR_TESTS_TABLES_H
 
-#include "ledger.h"
+#include "accounts.h"
 #include "sketch/structure.h"
 #include "testing.h"
 
