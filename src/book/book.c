@@ -81,7 +81,7 @@ lk_measure *lk_book_measure(const lk_book *book, size_t index) {
 }
 
 size_t lk_book_memory(const lk_book *book) {
-    size_t bytes = sizeof *book;
+    size_t bytes = sizeof *book + book->size * sizeof(lk_measure);
     for (size_t i = 0; i < book->size; i++) bytes += lk_measure_memory(book->measures[i]);
     return bytes;
 }

@@ -155,6 +155,9 @@ static lk_status decode_file(lk_book **out, loader *file, const lk_question *que
         if (count) status = lk__choose(&file->held, &questions[i], flags, &index, why);
         if (!status) choose_once(file, index);
     }
+    if (!status &&
+        !reader_claim(&file->in, sizeof(lk_book) + file->chosen_count * sizeof(lk_measure)))
+        status = LK_ELIMIT;
     if (!status && version > 1) status = read_ledger(file);
     lk_measure *measures[LK_MAX_MEASURES] = {0};
     for (size_t i = 0; !status && i < file->chosen_count; i++)

@@ -87,7 +87,8 @@ static lk_shard read_figures(byte_reader *in, uint64_t id) {
 static lk_status append_shard(lk_provenance *out, lk_shard shard, lk_key name, const void *spans,
                               size_t count, byte_reader *in) {
     if (in->failed) return LK_ECORRUPT;
-    if (!reader_claim(in, 2 * sizeof shard + count * sizeof(lk_span) + name.size + 1))
+    /* While the list doubles, its old and new blocks hold three places for each shard. */
+    if (!reader_claim(in, 3 * sizeof shard + count * sizeof(lk_span) + name.size + 1))
         return LK_ELIMIT;
     lk_span all = lk_all_time(), *own = NULL;
     if (!lk__provenance_reserve(out, 1) ||

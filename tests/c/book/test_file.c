@@ -133,25 +133,34 @@ static void a_small_file_that_claims_a_huge_sketch_is_refused(void **state) {
     assert_true(memory.peak < 4096);
 }
 
+/* Frees the file. */
+static void load_under_rising_limits(lk_buffer file) {
+    lk_status status = LK_ELIMIT;
+    for (uint64_t limit = 1; status == LK_ELIMIT; limit += 1 + limit / 50) {
+        accounts memory;
+        lk_options options = open_accounts(&memory);
+        options.load_limit = limit;
+        lk_book *book = NULL;
+        status = lk_load(&book, file.data, file.size, &options, NULL);
+        assert_in_range(memory.peak, 0, limit);
+        if (book) assert_int_equal(lk_book_memory(book), memory.held);
+        lk_book_free(book);
+        assert_int_equal(memory.held, 0);
+    }
+    assert_ok(status);
+    lk_buffer_free(&file);
+}
+
 static void a_load_stays_within_its_limit(void **state) {
     (void)state;
-    for (size_t sample = 0; sample < SAMPLES; sample++) {
-        lk_buffer file = sample_file(sample);
-        lk_status status = LK_ELIMIT;
-        for (uint64_t limit = 1; status == LK_ELIMIT; limit += 1 + limit / 50) {
-            accounts memory;
-            lk_options options = open_accounts(&memory);
-            options.load_limit = limit;
-            lk_book *book = NULL;
-            status = lk_load(&book, file.data, file.size, &options, NULL);
-            assert_in_range(memory.peak, 0, limit);
-            if (book) assert_int_equal(lk_book_memory(book), memory.held);
-            lk_book_free(book);
-            assert_int_equal(memory.held, 0);
-        }
-        assert_ok(status);
-        lk_buffer_free(&file);
-    }
+    for (size_t sample = 0; sample < SAMPLES; sample++)
+        load_under_rising_limits(sample_file(sample));
+    lk_book *book = book_of(sample_measure(0, 0, NULL));
+    for (uint64_t id = 0; id <= 256; id++)
+        assert_ok(lk_provenance_add_shard(provenance_at(book, 0), &(lk_shard){.id = id}, false));
+    load_under_rising_limits(saved_book(book));
+    load_under_rising_limits(saved_as_version_1(book));
+    lk_book_free(book);
 }
 
 static void each_kind_of_bad_file_has_its_message(void **state) {
