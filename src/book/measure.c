@@ -189,9 +189,9 @@ lk_status lk_measure_sum(const lk_measure *measure, lk_span span, unsigned parts
     *out = (lk_bucket){span, timeline ? timeline->empty : measure->summary, NULL};
     parts &= out->summary->parts;
     if (!parts) return LK_EMISSING;
-    size_t first = 0, count = timeline ? lk__timeline_touched(timeline, span, &first) - first : 0;
-    if (count == 0) return LK_OK;
-    if (count == 1) return lk_timeline_bucket(timeline, first, out);
+    size_t first = 0, end = timeline ? lk__timeline_touched(timeline, span, &first) : 0;
+    if (end == first) return LK_OK;
+    if (end - first == 1) return lk_timeline_bucket(timeline, first, out);
     lk_status status = lk__timeline_range_of(timeline, span, parts, &out->made);
     out->summary = out->made;
     return status;
@@ -205,8 +205,8 @@ bool lk__measure_next_period(const lk_measure *measure, lk_span span, int64_t ev
         return is_first;
     }
     lk_span left = span_common(span, (lk_span){period->until, INT64_MAX});
-    size_t first = 0;
-    if (lk__timeline_touched(measure->timeline, left, &first) == first) return false;
+    size_t first = 0, end = lk__timeline_touched(measure->timeline, left, &first);
+    if (end == first) return false;
     int64_t start =
         bucket_number(lk_timeline_bucket_span(measure->timeline, first).since, every) * every;
     *period = (lk_span){start, start + every};

@@ -60,8 +60,9 @@ static lk_status copy_buckets(lk_timeline *draft, const lk_timeline *source,
     lk_status status = LK_OK;
     for (size_t i = 0; !status && i < lk_timeline_bucket_count(source); i++) {
         const time_bucket *bucket = lk__tree_at(source->root, i);
-        size_t first = 0;
-        if (!beside || lk__timeline_touched(beside, span_of(source, bucket), &first) > first)
+        size_t first = 0,
+               end = beside ? lk__timeline_touched(beside, span_of(source, bucket), &first) : 0;
+        if (!beside || end > first)
             status = copy_bucket(draft, number_in(draft, source, bucket), bucket, why);
     }
     return status;
