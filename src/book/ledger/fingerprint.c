@@ -20,6 +20,7 @@ static uint64_t record_detail(const lk_weights *weights, const int64_t *times, s
 
 uint64_t lk_fingerprint(lk_keys keys, const lk_weights *weights, const int64_t *times,
                         uint64_t seed) {
+    if (weights && !weights->units) weights = NULL;
     uint64_t sum = 0, scratch[BATCH_MAX];
     for (size_t start = 0; start < keys.count; start += BATCH_MAX) {
         lk_keys run = batch_at(keys, NULL, start, seed, scratch).keys;

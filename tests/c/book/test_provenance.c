@@ -163,6 +163,7 @@ static void a_fingerprint_sees_records_but_not_batches(void **state) {
     lk_keys all = lk_uint_keys(keys, COUNT);
     assert_int_equal(lk_fingerprint(all, &(lk_weights){units, NULL, 2}, times, 0), sum);
     assert_int_equal(lk_fingerprint(all, NULL, NULL, 0), plain_sum);
+    assert_int_equal(lk_fingerprint(all, &(lk_weights){0}, NULL, 0), plain_sum);
     const uint64_t variants[] = {
         fingerprint_of(1, 2, 0, false, 3), fingerprint_of(9, 2, 0, false, 3),
         fingerprint_of(1, 2, 1, false, 3), fingerprint_of(1, 2, 0, true, 3),

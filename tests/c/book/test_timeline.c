@@ -384,6 +384,21 @@ static void many_threads_may_read(void **state) {
     free_timed(&t);
 }
 
+static void empty_weights_count_one_each(void **state) {
+    (void)state;
+    timed_stream t = make_timed(TEXT, 3000, 200, 4, false);
+    lk_timeline *timelines[2] = {0};
+    for (size_t i = 0; i < 2; i++) {
+        assert_ok(lk_timeline_new(&timelines[i], PERIOD, NULL, NULL, NULL));
+        assert_ok(lk_timeline_add_many(timelines[i], t.times, t.s.keys, i ? &(lk_weights){0} : NULL,
+                                       NULL));
+    }
+    assert_same_sketches(timelines[0], timelines[1]);
+    lk_timeline_free(timelines[0]);
+    lk_timeline_free(timelines[1]);
+    free_timed(&t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(buckets_and_ranges_match_a_model),
@@ -396,6 +411,7 @@ int main(void) {
         cmocka_unit_test(signed_decimal_weights_survive_the_backlog),
         cmocka_unit_test(decay_bounds_hold),
         cmocka_unit_test(many_threads_may_read),
+        cmocka_unit_test(empty_weights_count_one_each),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
