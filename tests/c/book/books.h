@@ -43,6 +43,13 @@ static inline lk_book *loaded_from(lk_buffer file) {
     return book;
 }
 
+/* Frees the book. */
+static inline lk_book *through_a_file(lk_book *book) {
+    lk_buffer file = saved_book(book);
+    lk_book_free(book);
+    return loaded_from(file);
+}
+
 /* Equal for books that save as the same bytes. */
 static inline uint64_t state_of(const lk_book *book) {
     lk_buffer file = saved_book(book);
