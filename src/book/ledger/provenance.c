@@ -115,13 +115,27 @@ static int by_value(uint64_t a, uint64_t b) {
     return (a > b) - (a < b);
 }
 
+static int by_time(int64_t a, int64_t b) {
+    return (a > b) - (a < b);
+}
+
+int lk__compare_times(const lk_shard *a, const lk_shard *b) {
+    int order = by_value(a->span_count, b->span_count);
+    for (size_t i = 0; !order && i < a->span_count; i++) {
+        order = by_time(a->spans[i].since, b->spans[i].since);
+        if (!order) order = by_time(a->spans[i].until, b->spans[i].until);
+    }
+    return order;
+}
+
 int lk__compare_shards(const lk_shard *a, const lk_shard *b) {
     int order = by_value(a->id, b->id);
     if (!order) order = by_value(a->fingerprint, b->fingerprint);
     if (!order) order = by_value(a->records, b->records);
     if (!order) order = by_value(a->skipped, b->skipped);
     if (!order) order = by_value(a->rounded, b->rounded);
-    return order ? order : strcmp(a->name, b->name);
+    if (!order) order = strcmp(a->name, b->name);
+    return order ? order : lk__compare_times(a, b);
 }
 
 static size_t count_before(const lk_shard *shards, size_t count, const lk_shard *shard) {

@@ -45,6 +45,8 @@ size_t lk__provenance_memory(const lk_provenance *provenance);
 /* With a NUL after it; NULL without memory. */
 char *lk__copy_text(const lk_allocator *allocator, const void *text, size_t size);
 
+/* By their spans alone; and by every field, the spans last. */
+int lk__compare_times(const lk_shard *a, const lk_shard *b);
 int lk__compare_shards(const lk_shard *a, const lk_shard *b);
 /* The place of the first shard with this id, or of the next. */
 size_t lk__first_shard(const lk_provenance *provenance, uint64_t id);

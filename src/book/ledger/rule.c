@@ -80,6 +80,11 @@ void lk__provenance_narrow(lk_provenance *provenance, lk_span held) {
     for (size_t i = 0; i < provenance->count; i++) {
         lk_shard *shard = &provenance->shards[i];
         shard->span_count = unite(cover_of(shard, held), (cover){0}, (lk_span *)shard->spans);
+        /* Repeats that differ only in their times may now be out of order. */
+        lk_shard narrowed = *shard;
+        for (; shard > provenance->shards && lk__compare_shards(shard - 1, &narrowed) > 0; shard--)
+            *shard = shard[-1];
+        *shard = narrowed;
     }
     provenance->is_narrowed = true;
 }

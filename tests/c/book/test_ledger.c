@@ -214,6 +214,26 @@ static void version_1_is_refused_beside_its_copy_and_merges_with_others(void **s
     }
 }
 
+/* The second merge drops the times in which the two lines differed at first. */
+static void forced_repeats_have_one_order(void **state) {
+    (void)state;
+    lk_book *books[] = {cut(LK_CMS, 1, 0, 6), cut(LK_CMS, 1, 1, 4)};
+    assert_ok(merge_and_free(books[0], cut(LK_CMS, 1, 1, 4), LK_FORCE));
+    assert_ok(merge_and_free(books[1], cut(LK_CMS, 1, 0, 6), LK_FORCE));
+    assert_int_equal(line_count(books[0]), 2);
+    assert_int_equal(state_of(books[0]), state_of(books[1]));
+    lk_book_free(books[1]);
+    books[1] = copy_of(books[0]);
+    assert_int_equal(state_of(books[0]), state_of(books[1]));
+
+    lk_measure_trim(lk_book_measure(books[0], 0), (lk_span){hour_at(2), INT64_MAX});
+    assert_ok(merge_and_free(books[0], cut(LK_CMS, 2, 0, 1), 0));
+    books[0] = through_a_file(books[0]);
+    assert_int_equal(hours_listed(books[0], 1), 1 << 2 | 1 << 3);
+    lk_book_free(books[0]);
+    lk_book_free(books[1]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(merges_in_any_order_follow_the_model),
@@ -222,6 +242,7 @@ int main(void) {
         cmocka_unit_test(only_idempotent_parts_take_a_repeat),
         cmocka_unit_test(the_piece_with_most_records_speaks_for_a_shard),
         cmocka_unit_test(version_1_is_refused_beside_its_copy_and_merges_with_others),
+        cmocka_unit_test(forced_repeats_have_one_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
