@@ -88,7 +88,7 @@ unsigned lk__subjects_differ(const lk_provenance *a, const lk_provenance *b);
 lk_status lk__check_subjects(const lk_provenance *a, const lk_provenance *b, unsigned flags,
                              lk_error *why);
 
-/* LK_ESUBJECT; LK_EABSENT unless each shard of `part` is there with the same fingerprint. */
+/* LK_ESUBJECT; LK_EABSENT unless each shard of `part` is there with its fingerprint and times. */
 lk_status lk__provenance_check_subtract(const lk_provenance *from, const lk_provenance *part,
                                         unsigned flags, lk_error *why);
 void lk__provenance_subtract(lk_provenance *from, const lk_provenance *part);

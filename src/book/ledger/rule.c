@@ -205,8 +205,9 @@ lk_status lk_provenance_merge(lk_provenance *into, const lk_provenance *from, un
     return LK_OK;
 }
 
+/* Pieces cut from one run share its fingerprint, and differ in their times alone. */
 static bool same_content(const lk_shard *a, const lk_shard *b) {
-    return a->id == b->id && a->fingerprint == b->fingerprint;
+    return a->id == b->id && a->fingerprint == b->fingerprint && lk__compare_times(a, b) == 0;
 }
 
 static size_t times_listed(const lk_provenance *provenance, const lk_shard *shard) {
@@ -225,28 +226,36 @@ lk_status lk__provenance_check_subtract(const lk_provenance *from, const lk_prov
         if (i && same_content(shard - 1, shard)) continue;
         size_t listed = times_listed(from, shard);
         if (listed >= times_listed(part, shard)) continue;
-        if (there && !listed)
+        if (!there || listed)
+            lk__explain(why, "the shard '%.400s' did not go in%s", shard->name,
+                        there ? " that many times" : ", or was removed already");
+        else if (there->fingerprint == shard->fingerprint)
+            lk__explain(why, "the shard '%.400s' is not as it went in: it holds other times",
+                        shard->name);
+        else
             lk__explain(why,
                         "the shard '%.400s' is not as it went in: its records differ (%" PRIu64
                         " then, %" PRIu64 " now)",
                         shard->name, there->records, shard->records);
-        else
-            lk__explain(why, "the shard '%.400s' did not go in%s", shard->name,
-                        there ? " that many times" : ", or was removed already");
         status = about_shard(why, LK_EABSENT, shard);
     }
     return status;
 }
 
+/* Those that leave are marked first, since `part` may be `from`. */
 void lk__provenance_subtract(lk_provenance *from, const lk_provenance *part) {
-    size_t kept = 0, next = 0, leaving = part->count;
+    const size_t leaving = SIZE_MAX; /* as a span count, it matches no other shard */
+    for (size_t i = 0; i < part->count; i++) {
+        size_t at = lk__first_shard(from, part->shards[i].id);
+        while (!same_content(&from->shards[at], &part->shards[i])) at++;
+        from->shards[at].span_count = leaving;
+    }
+    size_t kept = 0;
     for (size_t i = 0; i < from->count; i++) {
-        if (next < leaving && same_content(&from->shards[i], &part->shards[next])) {
+        if (from->shards[i].span_count == leaving)
             lk__shard_release(from->allocator, &from->shards[i]);
-            next++;
-        } else {
+        else
             from->shards[kept++] = from->shards[i];
-        }
     }
     from->count = kept;
 }

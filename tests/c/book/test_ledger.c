@@ -234,6 +234,33 @@ static void forced_repeats_have_one_order(void **state) {
     lk_book_free(books[1]);
 }
 
+static lk_status subtract_and_free(lk_book *from, lk_book *part, lk_error *why) {
+    lk_status status = lk_summary_subtract(lk_measure_summary(lk_book_measure(from, 0)),
+                                           lk_measure_summary(lk_book_measure(part, 0)), 0, why);
+    lk_book_free(part);
+    return status;
+}
+
+/* All pieces of a run have its fingerprint, and here its one key, so only their times differ. */
+static void a_shard_is_subtracted_only_with_the_times_that_went_in(void **state) {
+    (void)state;
+    lk_book *book = rebucketed(cut(LK_CMS, 1, 0, 3), 0);
+    uint64_t before = state_of(book);
+    lk_error why;
+    for (unsigned hour = 2; hour < 4; hour++) {
+        assert_int_equal(
+            subtract_and_free(book, rebucketed(cut(LK_CMS, 1, hour, hour + 1), 0), &why),
+            LK_EABSENT);
+        assert_says(why, "other times");
+    }
+    assert_ok(merge_and_free(book, rebucketed(cut(LK_CMS, 1, 1, 2), 0), LK_FORCE));
+    assert_ok(subtract_and_free(book, rebucketed(cut(LK_CMS, 1, 1, 2), 0), NULL));
+    assert_int_equal(state_of(book), before);
+    assert_ok(subtract_and_free(book, rebucketed(cut(LK_CMS, 1, 0, 3), 0), NULL));
+    assert_int_equal(line_count(book), 0);
+    lk_book_free(book);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(merges_in_any_order_follow_the_model),
@@ -243,6 +270,7 @@ int main(void) {
         cmocka_unit_test(the_piece_with_most_records_speaks_for_a_shard),
         cmocka_unit_test(version_1_is_refused_beside_its_copy_and_merges_with_others),
         cmocka_unit_test(forced_repeats_have_one_order),
+        cmocka_unit_test(a_shard_is_subtracted_only_with_the_times_that_went_in),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
