@@ -32,7 +32,8 @@ size_t lk_book_memory(const lk_book *book);
 lk_status lk_book_add(lk_book *book, const lk_records *records, size_t *added);
 
 /* Merges every measure or none. Both must have the same subjects, in any order; LK_FORCE mixes only
- * books of one measure. LK_ESUBJECT, and whatever lk_measure_merge() gives. */
+ * books of one measure. LK_ESUBJECT, LK_ERANGE as lk_book_new(), and whatever lk_measure_merge()
+ * gives. */
 lk_status lk_book_merge(lk_book *into, const lk_book *from, unsigned flags, lk_error *why);
 
 /* The same without copying, as lk_timeline_absorb(): `from` is freed, and after a failure `into` is

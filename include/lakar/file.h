@@ -17,7 +17,7 @@ lk_status lk_load_for(lk_book **out, const void *data, size_t size, const lk_que
                       size_t count, unsigned flags, const lk_options *options, lk_error *why);
 
 /* Saves without holding the file in memory. LK_EWRITE, LK_ENOMEM; LK_ERANGE for a summary that only
- * watches keys. */
+ * watches keys, and for two measures that have come to share a subject and a bucket length. */
 lk_status lk_book_write(const lk_book *book, lk_write_fn write, void *context);
 lk_status lk_summary_write(const lk_summary *summary, lk_write_fn write, void *context);
 lk_status lk_timeline_write(const lk_timeline *timeline, lk_write_fn write, void *context);

@@ -96,7 +96,10 @@ lk_status lk_book_add(lk_book *book, const lk_records *records, size_t *added) {
 
 static lk_status pair_up(const lk_book *into, const lk_book *from, size_t *places, lk_error *why) {
     heading_list ours = lk__book_headings(into), theirs = lk__book_headings(from);
-    return lk__pair_up(&ours, &theirs, places, why);
+    /* A measure may have been given other buckets or another subject since its book was made. */
+    lk_status status = lk__check_distinct(&ours, why);
+    if (!status) status = lk__check_distinct(&theirs, why);
+    return status ? status : lk__pair_up(&ours, &theirs, places, why);
 }
 
 lk_status lk_book_merge(lk_book *into, const lk_book *from, unsigned flags, lk_error *why) {

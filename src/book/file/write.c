@@ -50,6 +50,8 @@ lk_status lk_book_write(const lk_book *book, lk_write_fn write, void *context) {
         if (summary && summary->watching) return LK_ERANGE;
         columns[i] = lk_measure_provenance(book->measures[i]);
     }
+    heading_list held = lk__book_headings(book);
+    if (lk__check_distinct(&held, NULL)) return LK_ERANGE;
     hashing_writer file;
     byte_writer *out = &file.out;
     start_hashing(&file, write, context);

@@ -267,6 +267,17 @@ static void a_question_loads_only_its_measure(void **state) {
     lk_book_free(book);
 }
 
+static void measures_that_became_alike_are_neither_saved_nor_merged(void **state) {
+    (void)state;
+    lk_book *book = BOOK(PATHS_BY_MINUTE, PATHS_BY_HOUR), *other = copy_of(book);
+    assert_ok(lk_measure_rebucket(lk_book_measure(book, 0), HOUR, NULL));
+    lk_buffer file = {0};
+    assert_int_equal(lk_book_save(book, &file), LK_ERANGE);
+    assert_int_equal(lk_book_merge(other, book, 0, NULL), LK_ERANGE);
+    assert_int_equal(lk_book_absorb(book, other, 0, NULL), LK_ERANGE);
+    lk_book_free(book);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_book_has_distinct_measures_of_one_seed),
@@ -278,6 +289,7 @@ int main(void) {
         cmocka_unit_test(measures_of_one_subject_pair_up_by_their_buckets),
         cmocka_unit_test(force_mixes_books_of_one_measure),
         cmocka_unit_test(a_question_loads_only_its_measure),
+        cmocka_unit_test(measures_that_became_alike_are_neither_saved_nor_merged),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
