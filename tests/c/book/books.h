@@ -13,6 +13,8 @@
 
 enum { VERSION_AT = 8, SEED_AT = 10, HEADER = 18, TRAILER = 16 };
 
+#define ASK(what, ...) ((lk_question){.kind = LK_ASK_##what, __VA_ARGS__})
+
 static inline lk_book *book_of(lk_measure *measure) {
     lk_book *book = NULL;
     assert_ok(lk_book_of(&book, &measure, 1, NULL));

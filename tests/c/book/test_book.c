@@ -123,8 +123,6 @@ static lk_error refusal(const lk_book *book, lk_question question, lk_status exp
     return why;
 }
 
-#define ASK(what, ...) ((lk_question){.kind = LK_ASK_##what, __VA_ARGS__})
-
 static void a_subject_chooses_its_measure(void **state) {
     (void)state;
     lk_book *book = BOOK(ERRORS, PATHS, TRAFFIC, USERS);
