@@ -94,8 +94,9 @@ static unsigned difference(const heading *measure, const char *const *asked, boo
 static uint64_t misfit(const heading *measure, const lk_question *question) {
     bool needs_buckets = question->every || question->span || question->half_life > 0;
     if (!measure->period) return needs_buckets ? UINT64_MAX : 0;
-    if (measure->period == question->every) return 0;
-    return question->every % measure->period ? UINT64_MAX - 1 : (uint64_t)measure->period;
+    int64_t every = question->half_life > 0 ? 0 : question->every;
+    if (measure->period == every) return 0;
+    return every % measure->period ? UINT64_MAX - 1 : (uint64_t)measure->period;
 }
 
 static lk_status refuse_subject(const heading_list *held, const char *const *asked, lk_error *why) {

@@ -143,7 +143,7 @@ static lk_status check_measure(const lk_measure *measure, const lk_question *que
                       lk_name_parts(needed, " or ").text);
     if (!question->every && !question->span && !(question->half_life > 0)) return LK_OK;
     if (!info.period) return refuse(why, LK_EPERIOD, "it has no time buckets");
-    if (question->every % info.period)
+    if (question->half_life == 0 && question->every % info.period)
         return refuse(why, LK_EPERIOD,
                       "%" PRId64 " seconds are no multiple of its buckets' %" PRId64,
                       question->every, info.period);

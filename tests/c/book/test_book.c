@@ -276,6 +276,17 @@ static void measures_that_became_alike_are_neither_saved_nor_merged(void **state
     lk_book_free(book);
 }
 
+static void every_plays_no_part_beside_a_half_life(void **state) {
+    (void)state;
+    lk_book *book = BOOK(PATHS_BY_HOUR, PATHS_BY_MINUTE);
+    assert_int_equal(choice(book, ASK(TOP, .half_life = HOUR, .every = HOUR)), 1);
+    lk_table table = {0};
+    assert_ok(lk_book_ask(book, &ASK(TOP, .half_life = HOUR, .every = 90), &table, NULL));
+    assert_int_equal(table.count, 1);
+    lk_table_free(&table);
+    lk_book_free(book);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_book_has_distinct_measures_of_one_seed),
@@ -288,6 +299,7 @@ int main(void) {
         cmocka_unit_test(force_mixes_books_of_one_measure),
         cmocka_unit_test(a_question_loads_only_its_measure),
         cmocka_unit_test(measures_that_became_alike_are_neither_saved_nor_merged),
+        cmocka_unit_test(every_plays_no_part_beside_a_half_life),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
