@@ -85,7 +85,7 @@ lk_config lk_config_overlay(lk_config config, const lk_config *chosen) {
 }
 
 lk_status lk_config_agrees(const lk_config *config, const lk_config *chosen, lk_error *why) {
-    for (unsigned left = config->parts; left;)
+    for (unsigned left = config->parts & LK_ALL_PARTS; left;)
         for (const parameter *size = lk__parts[next_part(&left)]->parameters; size->name; size++) {
             uint64_t wanted = bits_of(chosen, size);
             if (size->role != FIXED || !wanted || wanted == bits_of(config, size)) continue;

@@ -92,6 +92,8 @@ static void only_a_fixed_size_of_a_part_that_is_there_can_disagree(void **state)
     assert_ok(lk_config_agrees(&config, &(lk_config){.top.keep = 9, .fp_rate = 0.5}, NULL));
     assert_int_equal(lk_config_agrees(&config, &(lk_config){.precision = 9}, &why), LK_ERANGE);
     assert_string_equal(why.field, "precision");
+    config.parts = ~0U;
+    assert_ok(lk_config_agrees(&config, &config, NULL));
     config.parts = LK_CUCKOO;
     assert_int_equal(lk_config_agrees(&config, &(lk_config){.fp_rate = 0.5}, &why), LK_ERANGE);
     assert_says(why, "its fp_rate is 0.01, not 0.5");
