@@ -1,7 +1,7 @@
 /* The container: what it refuses, and in which words. */
 #include "samples.h"
 
-enum { KIND_AT = 9, BODY_AT = 20 };
+enum { KIND_AT = 9, COUNT_AT = 9, BODY_AT = 20 };
 
 /* From a block of just that size, so that a sanitizer sees any read beyond it. */
 static lk_status try_load(const void *data, size_t size, const lk_options *options, lk_error *why) {
@@ -227,6 +227,70 @@ static void a_failed_write_ends_the_save(void **state) {
     free_stream(&events);
 }
 
+/* A file of version 2 with this ledger, and a section of an empty Count-Min for each subject. */
+static lk_status load_ledger(const char *ledger, size_t size, const char *subjects) {
+    uint8_t file[512] = LK_MAGIC "\x02", section[] = "\x01\x01\x01?\0\0\x01\0\0" EMPTY_CMS;
+    size_t count = file[COUNT_AT] = (uint8_t)strlen(subjects), end = HEADER + size;
+    const uint64_t section_size = sizeof section - 1;
+    memcpy(file + HEADER, ledger, size);
+    for (size_t i = 0; i < count; i++, end += section_size) {
+        section[3] = (uint8_t)subjects[i];
+        memcpy(file + end, section, section_size);
+    }
+    for (size_t i = 0; i < count; i++, end += sizeof section_size)
+        memcpy(file + end, &section_size, sizeof section_size);
+    seal(file, end + TRAILER);
+    return try_load(file, end + TRAILER, NULL, NULL);
+}
+
+/* clang-format off */
+#define U64(low) low "\0\0\0\0\0\0\0"
+#define ENTRY(id) "\x01" U64(id)
+#define LINE(name, times) U64("f") "\0\0\0" name times
+#define PLAIN_LINE LINE("\0", "\0")
+#define ALL_TIME "\0\0\0\0\0\0\0\x80" "\xff\xff\xff\xff\xff\xff\xff\x7f"
+#define ONE_LINE(name, times) BYTES(ENTRY("1") "\1" LINE(name, times) "\0")
+#define FROM(since) LINE("\0", "\2" U64(since) U64("9"))
+
+static const struct {
+    lk_status status;
+    const char *ledger;
+    size_t size;
+    const char *subjects;
+} LEDGERS[] = {
+    {LK_OK, BYTES("\0"), "ab"},
+    {LK_ECORRUPT, BYTES("\0"), ""},
+    {LK_ECORRUPT, BYTES("\0"), "aba"},
+    {LK_ECORRUPT, BYTES(""), "a"},
+    {LK_ECORRUPT, BYTES("\0\0"), "a"},
+    {LK_ECORRUPT, BYTES("\2"), "a"},
+    {LK_OK, BYTES(ENTRY("1") "\0\1" PLAIN_LINE ENTRY("2") "\1" PLAIN_LINE "\0" "\0"), "ab"},
+    {LK_ECORRUPT, BYTES(ENTRY("1") "\0\1" PLAIN_LINE ENTRY("1") "\1" PLAIN_LINE "\0" "\0"), "ab"},
+    {LK_ECORRUPT, BYTES(ENTRY("1") "\0\0" "\0"), "ab"},
+    {LK_ECORRUPT, BYTES(ENTRY("1") "\xff\xff\xff\xff\x7f" PLAIN_LINE "\0"), "a"},
+    {LK_OK, BYTES(ENTRY("1") "\1" LINE("\2n", "\0") "\1" LINE("\1", "\0") "\0"), "ab"},
+    {LK_ECORRUPT, BYTES(ENTRY("1") "\1" LINE("\2n", "\0") "\1" LINE("\2n", "\0") "\0"), "ab"},
+    {LK_ECORRUPT, ONE_LINE("\1", "\0"), "a"},
+    {LK_ECORRUPT, ONE_LINE("\2\0", "\0"), "a"},
+    {LK_OK, ONE_LINE("\0", "\1"), "a"},
+    {LK_OK, ONE_LINE("\0", "\3" U64("1") U64("2") U64("3") U64("4")), "a"},
+    {LK_ECORRUPT, ONE_LINE("\0", "\3" U64("1") U64("2") U64("2") U64("4")), "a"},
+    {LK_ECORRUPT, ONE_LINE("\0", "\2" U64("1") U64("1")), "a"},
+    {LK_ECORRUPT, ONE_LINE("\0", "\2" ALL_TIME), "a"},
+    {LK_ECORRUPT, ONE_LINE("\0", "\x81\x80\x80\x80\x80\x80\x80\x80\x10"), "a"}, /* 2^64 bytes */
+    {LK_OK, BYTES(ENTRY("1") "\3" FROM("1") FROM("1") FROM("2") "\0"), "a"},
+    {LK_ECORRUPT, BYTES(ENTRY("1") "\2" FROM("2") FROM("1") "\0"), "a"},
+};
+/* clang-format on */
+
+static void sections_and_ledgers_that_break_a_rule_are_refused(void **state) {
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(LEDGERS); i++)
+        if (load_ledger(LEDGERS[i].ledger, LEDGERS[i].size, LEDGERS[i].subjects) !=
+            LEDGERS[i].status)
+            fail_msg("case %zu", i);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_truncation_and_flipped_byte_is_refused_before_allocating),
@@ -237,6 +301,7 @@ int main(void) {
         cmocka_unit_test(each_kind_of_bad_file_has_its_message),
         cmocka_unit_test(a_lone_structure_refuses_what_it_cannot_hold),
         cmocka_unit_test(a_failed_write_ends_the_save),
+        cmocka_unit_test(sections_and_ledgers_that_break_a_rule_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
