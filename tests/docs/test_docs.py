@@ -34,13 +34,17 @@ def test_the_guide_prints_what_it_says(tmp_path):
         assert re.fullmatch(pattern, " ".join(done.stdout.split())), f"{command}\n{done.stdout}"
 
 
-def test_the_first_c_program_runs(tmp_path):
-    (source,) = blocks(ROOT / "docs" / "c.md", "c")
-    program = tmp_path / "first"
+def test_the_c_programs_run(tmp_path):
+    sources = blocks(ROOT / "docs" / "c.md", "c")
+    printed = [run_c(source, tmp_path / "program") for source in sources]
+    assert printed == ["at most 2\n", "0 /home 2\n3600 /cart 1\n"]
+
+
+def run_c(source, program):
     flags = ["-Wall", "-Werror", f"-I{ROOT / 'include'}", "-o", program]
     sources = ["-xc", "-", "-xnone", BUILD / "liblakar.a", "-lm"]
     subprocess.run(["cc", *flags, *sources], input=source, text=True, check=True)
-    assert subprocess.check_output([program], text=True) == "at most 2\n"
+    return subprocess.check_output([program], text=True)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
