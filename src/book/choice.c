@@ -100,11 +100,11 @@ static uint64_t misfit(const heading *measure, const lk_question *question) {
 }
 
 static lk_status refuse_subject(const heading_list *held, const char *const *asked, lk_error *why) {
-    if (held->count > 1) {
+    unsigned i = difference(held->items, asked, false);
+    if (held->count > 1 || i == SUBJECT_TEXTS) {
         lk__explain(why, "no one measure is meant; it holds %s", list_of(held).text);
         return about_field(why, LK_ESUBJECT, "choice");
     }
-    unsigned i = difference(held->items, asked, false);
     const char *name = lk__subject_fields[i], *saved = held->items[0].provenance->subject[i];
     if (*saved)
         lk__explain(why, "its %s is '%.400s', not '%.400s'", name, saved, asked[i]);

@@ -214,7 +214,7 @@ static void version_1_is_refused_beside_its_copy_and_merges_with_others(void **s
     }
 }
 
-/* The second merge drops the times in which the two lines differed at first. */
+/* Once both lines are trimmed to one beginning, they change places. */
 static void forced_repeats_have_one_order(void **state) {
     (void)state;
     lk_book *books[] = {cut(LK_CMS, 1, 0, 6), cut(LK_CMS, 1, 1, 4)};

@@ -9,14 +9,14 @@ enum { MEASURES = 4, PIECES = 3, SKETCHES = LK_DEFAULT_PARTS, SETS = LK_HLL | LK
 
 static const struct {
     lk_subject subject;
-    unsigned parts;
     int64_t period;
+    unsigned parts;
     weighting weighting;
 } PLANS[MEASURES] = {
-    {{"path", "", ""}, LK_ALL_PARTS & ~LK_EXACT & ~LK_CUCKOO, 0, UNWEIGHTED},
-    {{"path", "bytes", ""}, SKETCHES, MINUTE, SIGNED_DECIMALS},
-    {{"path", "", "status=5xx"}, LK_EXACT, MINUTE, WHOLE_WEIGHTS},
-    {{"ip", "", ""}, SETS, MINUTE, UNWEIGHTED},
+    {{"path", "", ""}, 0, SKETCHES | LK_BLOOM, UNWEIGHTED},
+    {{"path", "bytes", ""}, MINUTE, SKETCHES, SIGNED_DECIMALS},
+    {{"path", "", "status=5xx"}, MINUTE, LK_EXACT, WHOLE_WEIGHTS},
+    {{"ip", "", ""}, MINUTE, SETS, UNWEIGHTED},
 };
 
 static stream streams[MEASURES];
