@@ -53,6 +53,11 @@ lk_status lk_cuckoo_load(lk_cuckoo **out, const void *data, size_t size, const l
 lk_status lk_exact_load(lk_exact **out, const void *data, size_t size, const lk_options *options,
                         lk_error *why);
 
+/* The subject and shards of a file of one measure, without decoding its structures: what guards a
+ * lone structure loaded from it. Fails as lk_summary_load(). Release with lk_provenance_free(). */
+lk_status lk_provenance_load(lk_provenance **out, const void *data, size_t size,
+                             const lk_options *options, lk_error *why);
+
 /* A hash of one part's encoding, seed and scale: equal digests mean equal state.
  * LK_EMISSING, LK_ENOMEM. */
 lk_status lk_measure_digest(const lk_measure *measure, lk_part part, uint64_t *out);

@@ -143,7 +143,18 @@ static lk_status decode_section(loader *file, section *own, lk_measure **out) {
     return !status && (own->body.failed || reader_left(&own->body)) ? LK_ECORRUPT : status;
 }
 
-static lk_status decode_file(lk_book **out, loader *file, const lk_question *questions,
+static lk_status check_one_measure(size_t count, lk_error *why) {
+    if (count == 1) return LK_OK;
+    return refuse(why, LK_EMISSING, "the file holds a book of %zu measures", count);
+}
+
+/* Where a load delivers: one of the two is NULL. */
+typedef struct {
+    lk_book **book;
+    lk_provenance **provenance;
+} destination;
+
+static lk_status decode_file(destination out, loader *file, const lk_question *questions,
                              size_t count, unsigned flags, lk_error *why) {
     unsigned version = read_u8(&file->in), second = read_u8(&file->in);
     file->options.seed = read_u64(&file->in);
@@ -159,15 +170,19 @@ static lk_status decode_file(lk_book **out, loader *file, const lk_question *que
         !reader_claim(&file->in, sizeof(lk_book) + file->chosen_count * sizeof(lk_measure)))
         status = LK_ELIMIT;
     if (!status && version > 1) status = read_ledger(file);
+    if (out.provenance) {
+        if (!status) status = check_one_measure(file->held.count, why);
+        return status ? status : lk_provenance_copy(out.provenance, &file->sections[0].provenance);
+    }
     lk_measure *measures[LK_MAX_MEASURES] = {0};
     for (size_t i = 0; !status && i < file->chosen_count; i++)
         status = decode_section(file, &file->sections[file->chosen[i]], &measures[i]);
-    if (!status) return lk_book_of(out, measures, file->chosen_count, why);
+    if (!status) return lk_book_of(out.book, measures, file->chosen_count, why);
     for (size_t i = 0; i < file->chosen_count; i++) lk_measure_free(measures[i]);
     return status;
 }
 
-lk_status lk_load_for(lk_book **out, const void *data, size_t size, const lk_question *questions,
+static lk_status load(destination out, const void *data, size_t size, const lk_question *questions,
                       size_t count, unsigned flags, const lk_options *options, lk_error *why) {
     const uint8_t *bytes = data;
     lk_status status = check_frame(bytes, size, why);
@@ -192,6 +207,16 @@ lk_status lk_load_for(lk_book **out, const void *data, size_t size, const lk_que
     return status == LK_ENOMEM ? explained(why, status) : status;
 }
 
+lk_status lk_load_for(lk_book **out, const void *data, size_t size, const lk_question *questions,
+                      size_t count, unsigned flags, const lk_options *options, lk_error *why) {
+    return load((destination){.book = out}, data, size, questions, count, flags, options, why);
+}
+
+lk_status lk_provenance_load(lk_provenance **out, const void *data, size_t size,
+                             const lk_options *options, lk_error *why) {
+    return load((destination){.provenance = out}, data, size, NULL, 0, 0, options, why);
+}
+
 lk_status lk_load(lk_book **out, const void *data, size_t size, const lk_options *options,
                   lk_error *why) {
     return lk_load_for(out, data, size, NULL, 0, 0, options, why);
@@ -204,13 +229,12 @@ static lk_status load_only(lk_measure *out, bool timed, const void *data, size_t
     lk_status status = lk_load(&book, data, size, options, why);
     if (status) return status;
     lk_measure *only = book->measures[0];
-    if (book->size > 1) {
-        status = refuse(why, LK_EMISSING, "the file holds a book of %zu measures", book->size);
-    } else if (timed != (only->timeline != NULL)) {
+    status = check_one_measure(book->size, why);
+    if (!status && timed != (only->timeline != NULL)) {
         status = refuse(why, LK_EMISSING,
                         timed ? "the file holds one summary, without time buckets"
                               : "the file holds a timeline, with a summary per time bucket");
-    } else {
+    } else if (!status) {
         *out = lk__measure_unwrap(only);
         book->measures[0] = NULL;
     }
