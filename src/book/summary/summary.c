@@ -133,16 +133,26 @@ uint64_t lk__summary_total(const lk_summary *summary, unsigned sign) {
     return summary->states[sign][i] ? lk__parts[i]->total(summary->states[sign][i]) : 0;
 }
 
+lk_summary lk__summary_view(const lk_summary *summary, unsigned parts) {
+    lk_summary view = *summary;
+    for (unsigned left = summary->parts & ~parts; left;) {
+        unsigned i = next_part(&left);
+        view.states[POSITIVE][i] = view.states[NEGATIVE][i] = NULL;
+    }
+    lk__summary_set_parts(&view, parts);
+    if (!view.summing) {
+        view.scale = 0;
+        memset(view.decimals, 0, sizeof view.decimals);
+    }
+    return view;
+}
+
 lk_status lk_summary_keep_only(lk_summary *summary, unsigned parts) {
     if (!is_set_of_parts(parts)) return LK_ERANGE;
     if (parts & ~summary->parts) return LK_EMISSING;
     for (unsigned sign = 0; sign < SIGNS; sign++)
         drop_parts(summary->states[sign], summary->parts & ~parts);
-    lk__summary_set_parts(summary, parts);
-    if (!summary->summing) {
-        summary->scale = 0;
-        memset(summary->decimals, 0, sizeof summary->decimals);
-    }
+    *summary = lk__summary_view(summary, parts);
     return LK_OK;
 }
 

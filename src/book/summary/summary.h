@@ -29,6 +29,9 @@ struct lk_summary {
 
 void lk__summary_set_parts(lk_summary *summary, unsigned parts);
 
+/* Some of a summary's parts, to be read while it stays as it is. The view owns nothing. */
+lk_summary lk__summary_view(const lk_summary *summary, unsigned parts);
+
 static inline bool has_twins(const lk_summary *summary) {
     return summary->summing && summary->states[NEGATIVE][__builtin_ctz(summary->summing)];
 }

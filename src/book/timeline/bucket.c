@@ -186,8 +186,10 @@ lk_status lk__bucket_pack(const lk_timeline *timeline, time_bucket *bucket) {
 static lk_status merge_body(const lk_timeline *timeline, const time_bucket *bucket,
                             lk_summary *into, lk_error *why) {
     if (!has_body(bucket)) return LK_OK;
-    if (bucket->summary && bucket->summary->parts == into->parts)
-        return lk_summary_merge(into, bucket->summary, 0, why);
+    if (bucket->summary && !(into->parts & ~bucket->summary->parts)) {
+        lk_summary wanted = lk__summary_view(bucket->summary, into->parts);
+        return lk_summary_merge(into, &wanted, 0, why);
+    }
     lk_summary *body = NULL;
     lk_status status = explained(why, build_body(timeline, bucket, &body));
     if (!status) status = lk_summary_merge(into, body, 0, why);
