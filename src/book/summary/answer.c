@@ -10,14 +10,14 @@ static bool all_exact(const count_bounds *known, size_t count) {
     return true;
 }
 
-static void ask_sign(const lk_summary *summary, unsigned sign, lk_keys keys, bool likely,
+static void ask_sign(const lk_summary *summary, unsigned sign, const lk_keys *keys, bool likely,
                      count_bounds *out) {
     count_bounds unknown = {.upper = lk__summary_total(summary, sign)};
-    for (size_t i = 0; i < keys.count; i++) out[i] = unknown;
+    for (size_t i = 0; i < keys->count; i++) out[i] = unknown;
     /* Count-Min's first answer reads every counter, so a part is asked only if it could help. */
-    for (unsigned left = summary->summing; left && !all_exact(out, keys.count);) {
+    for (unsigned left = summary->summing; left && !all_exact(out, keys->count);) {
         unsigned i = last_part(&left);
-        lk__parts[i]->ask.count(summary->states[sign][i], keys, likely, out);
+        lk__parts[i]->ask.count(summary->states[sign][i], *keys, likely, out);
     }
 }
 
@@ -57,7 +57,7 @@ static void ask_parts(const lk_summary *summary, lk_keys keys, bool likely,
     uint64_t hashes[BATCH_MAX];
     keys = batch_at(keys, NULL, 0, summary->options.seed, hashes).keys;
     for (unsigned sign = 0; sign < SIGNS; sign++)
-        ask_sign(summary, sign, keys, likely, known[sign]);
+        ask_sign(summary, sign, &keys, likely, known[sign]);
     if (!summary->filters) return;
     bool seen[BATCH_MAX];
     ask_sets(summary, summary->filters, keys, seen);
