@@ -10,8 +10,10 @@
 from typing import Any
 
 from lakar import _files
+from lakar._book import Measure
 from lakar._core import (
     Bloom,
+    Book,
     CountMin,
     Cuckoo,
     HyperLogLog,
@@ -36,6 +38,7 @@ from lakar._results import Changes, Count, DecimalCount, Overlap, Ranking, Share
 
 __all__ = [
     "Bloom",
+    "Book",
     "Changes",
     "Count",
     "CountMin",
@@ -46,6 +49,7 @@ __all__ = [
     "FormatError",
     "FullError",
     "HyperLogLog",
+    "Measure",
     "MergeError",
     "Overlap",
     "RangeWarning",
@@ -63,7 +67,8 @@ __all__ = [
 
 
 def load(path: _files.Path, memory_limit: int | None = None) -> Any:
-    """Read any .lk file: a Summary, a Timeline, or the class of a structure that was saved alone.
+    """Read any .lk file: a Book if it has several measures, else a Summary, a Timeline, or the
+    class of a structure that was saved alone.
 
     A file that would take more than `memory_limit` bytes (2 GiB plus 64 times its size) is refused.
     """

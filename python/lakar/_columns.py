@@ -29,13 +29,17 @@ def untimed(keys: Any, weights: Any, takes_weights: bool) -> _Columns:
 
 def timed(keys: Any, weights: Any, times: Any) -> _Columns:
     keys, weights, _ = untimed(keys, weights, takes_weights=True)
-    if not isinstance(times, str) and (isinstance(times, Iterable) or _is_arrow(times)):
+    if is_column(times):
         return keys, weights, column(times, "times")
     time = seconds(times)
     if isinstance(keys, Sized):
         return keys, weights, repeat(time, len(keys))
     keys, pacer = tee(keys)
     return keys, weights, (time for _ in pacer)
+
+
+def is_column(values: Any) -> bool:
+    return not isinstance(values, str) and (isinstance(values, Iterable) or _is_arrow(values))
 
 
 def column(values: Any, role: str) -> Any:

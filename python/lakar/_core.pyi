@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal, Protocol, SupportsFloat, SupportsInde
 from _typeshed import ReadableBuffer, StrOrBytesPath
 from typing_extensions import Self, disjoint_base
 
+from lakar._book import Measure
 from lakar._results import Changes, Count, DecimalCount, Overlap, Ranking
 
 __version__: str
@@ -29,6 +30,8 @@ _Parts: TypeAlias = str | Iterable[str]
 _Amount: TypeAlias = Count | DecimalCount
 # A list, or a NumPy array if the keys were a column.
 _Answers: TypeAlias = Any
+# A pandas, Polars or Arrow table, a NumPy record array, or a mapping of names to columns.
+_Frame: TypeAlias = Any
 _Lone: TypeAlias = CountMin | HyperLogLog | Bloom | Cuckoo | TopKeys
 
 def from_bytes(data: ReadableBuffer, memory_limit: int | None = None) -> Any: ...
@@ -301,3 +304,101 @@ class Timeline(Sketch):
     def __add__(self, other: Self, /) -> Self: ...
     def __radd__(self, other: Self | Literal[0], /) -> Self: ...
     def __iadd__(self, other: Self, /) -> Self: ...
+
+@final
+class Book(Sketch):
+    def __new__(
+        cls, measures: Iterable[Measure | str], *, seed: int = 0, shard: str | None = None
+    ) -> Self: ...
+    @property
+    def measures(self) -> tuple[Measure, ...]: ...
+    @property
+    def shards(self) -> list[str]: ...
+    @property
+    def skipped(self) -> dict[Measure, int]: ...  # type: ignore[override]
+    @property
+    def digests(self) -> dict[Measure, dict[str, str]]: ...  # type: ignore[override]
+    def update(self, frame: _Frame, time: _Column | _Time = "time") -> None: ...
+    def top(
+        self,
+        n: int | None = 10,
+        *,
+        key: str | None = None,
+        weight: str | None = None,
+        where: str | None = None,
+        since: _Time | None = None,
+        until: _Time | None = None,
+        half_life: _Duration | None = None,
+        doubtful: bool = False,
+    ) -> Ranking: ...
+    def estimate(
+        self,
+        value: _Key,
+        /,
+        *,
+        key: str | None = None,
+        weight: str | None = None,
+        where: str | None = None,
+        since: _Time | None = None,
+        until: _Time | None = None,
+        half_life: _Duration | None = None,
+    ) -> _Amount: ...
+    def estimate_many(
+        self,
+        values: _Column,
+        /,
+        *,
+        key: str | None = None,
+        weight: str | None = None,
+        where: str | None = None,
+        since: _Time | None = None,
+        until: _Time | None = None,
+        half_life: _Duration | None = None,
+    ) -> list[_Amount]: ...
+    def distinct(
+        self,
+        key: str | None = None,
+        *,
+        weight: str | None = None,
+        where: str | None = None,
+        since: _Time | None = None,
+        until: _Time | None = None,
+    ) -> Count: ...
+    def contains(
+        self,
+        value: _Key,
+        /,
+        *,
+        key: str | None = None,
+        weight: str | None = None,
+        where: str | None = None,
+        since: _Time | None = None,
+        until: _Time | None = None,
+    ) -> bool: ...
+    def contains_many(
+        self,
+        values: _Column,
+        /,
+        *,
+        key: str | None = None,
+        weight: str | None = None,
+        where: str | None = None,
+        since: _Time | None = None,
+        until: _Time | None = None,
+    ) -> _Answers: ...
+    # A Summary, or a Timeline if the measure has buckets.
+    def extract(
+        self,
+        key: str | None = None,
+        *,
+        weight: str | None = None,
+        where: str | None = None,
+        every: _Duration | None = None,
+    ) -> Any: ...
+    def collapse_shards(self, name: str | None = None) -> None: ...
+    def expire(self, time: _Time, /) -> None: ...
+    def __contains__(self, value: _Key, /) -> bool: ...
+    def __len__(self) -> int: ...
+    def __add__(self, other: Sketch, /) -> Self: ...
+    def __radd__(self, other: Sketch | Literal[0], /) -> Self: ...
+    def __iadd__(self, other: Sketch, /) -> Self: ...

@@ -26,7 +26,7 @@ class FormatError(Error, ValueError):
 
 
 class UnanswerableError(Error, LookupError):
-    """The structure that this question needs is not there."""
+    """The structure or the measure that this question needs is not there."""
 
 
 class RangeWarning(UserWarning):
@@ -42,5 +42,9 @@ def note_row(error: BaseException, row: int) -> None:
     """Record on an exception how far its batch had come."""
     vars(error)["row"] = row
     if row:
-        note = f"lakar stopped at row {row}: the rows before it were applied, and no others"
-        vars(error).setdefault("__notes__", []).append(note)
+        add_note(error, f"lakar stopped at row {row}: the rows before it were applied")
+
+
+def add_note(error: BaseException, note: str) -> None:
+    """BaseException.add_note(), which Python 3.10 lacks."""
+    vars(error).setdefault("__notes__", []).append(note)

@@ -36,6 +36,7 @@ def command(tmp_path, monkeypatch):
     """Runs the built command in a temporary folder, and gives the JSON objects that it prints."""
     path = Path(os.environ.get("LAKAR", ROOT / "build" / "lakar")).resolve()
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("LD_PRELOAD", raising=False)  # a sanitized command has its own runtime
 
     def run(*arguments, stdin=""):
         done = subprocess.run([path, *arguments], input=stdin, capture_output=True, text=True)

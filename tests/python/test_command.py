@@ -86,3 +86,36 @@ def test_a_named_shard_is_the_same_shard_in_both(command):
     summary = lakar.Summary("cms", shard="monday")
     summary.update(KEYS)
     assert (lakar.load("a.lk") - summary).total == 0
+
+
+TABLE = {"Path": KEYS[:3000], "ip": KEYS[3000:6000], "bytes": list(range(3000))}
+CSV = "".join(f"{a},{b},{c}\n" for a, b, c in [TABLE, *zip(*TABLE.values(), strict=True)])
+
+
+@pytest.mark.parametrize("writer", ["Python", "command"])
+def test_a_book_gives_the_same_answers_in_both(command, writer):
+    built = lakar.Book(["Path", lakar.Measure("ip", weight="bytes")])
+    built.update(TABLE)
+    if writer == "Python":
+        built.save("a.lk")
+    else:
+        Path("a.csv").write_text(CSV)
+        command("save", "-o", "a.lk", "-f", "Path", "--ask", "top -f ip --sum bytes", "a.csv")
+    loaded = lakar.load("a.lk")
+    assert set(loaded.measures) == set(built.measures)
+    for options, subject in [
+        (["-f", "Path"], {"key": "Path"}),
+        (["-f", "ip", "--sum", "bytes"], {"key": "ip", "weight": "bytes"}),
+    ]:
+        rows = [(row["key"], row["count"]) for row in command("top", "--json", *options, "a.lk")]
+        assert rows == loaded.top(**subject) == built.top(**subject)
+
+
+def test_a_filter_is_asked_for_by_its_text_and_takes_no_rows(command):
+    Path("a.csv").write_text(CSV)
+    command("save", "-o", "a.lk", "-f", "ip", "--where", "bytes=7", "a.csv")
+    book = lakar.Book.load("a.lk")
+    assert book.measures == (lakar.Measure("ip", where="bytes=7"),)
+    assert book.top(key="ip", where="bytes=7") == [(TABLE["ip"][7], 1)]
+    with pytest.raises(ValueError, match="only the command"):
+        book.update(TABLE)

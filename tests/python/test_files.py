@@ -133,3 +133,47 @@ def test_subtracting_a_shard():
     assert rest == a.only("cms")
     with pytest.raises(lakar.RemoveError):
         rest.subtract(b)
+
+
+def test_a_lone_structure_brings_its_shards_to_a_summary():
+    summary = summary_of(["a"], parts="cms", shard="monday")
+    lone = lakar.CountMin.from_bytes(summary.to_bytes())
+    for twin in (lone, lone.copy(), pickle.loads(pickle.dumps(lone))):
+        for a, b in [(twin, summary), (summary, twin), (twin, lone)]:
+            with pytest.raises(lakar.DuplicateShardError, match="monday"):
+                a + b
+    assert (lakar.Summary("cms") + lone).shards == ["monday"]
+    assert lakar.Summary.from_bytes(lone.to_bytes()).shards == []
+
+
+def test_a_lone_structure_gives_the_verdict_of_a_summary():
+    def load(kind, **settings):
+        return kind.from_bytes(summary_of(["a"], **settings).to_bytes())
+
+    a, b = (load(lakar.CountMin, shard=name) for name in "ab")
+    assert ((a + b) - b + b).total == 2
+    with pytest.raises(lakar.RemoveError, match="did not go in"):
+        a - b
+    sets = load(lakar.HyperLogLog, key_name="url")
+    assert sets | sets == sets
+    with pytest.raises(lakar.MergeError, match=r"url.*ip"):
+        sets | load(lakar.HyperLogLog, key_name="ip")
+
+
+def test_a_structure_that_refuses_a_merge_gains_no_shard():
+    def load(**settings):
+        return lakar.CountMin.from_bytes(summary_of(["a"], **settings).to_bytes())
+
+    total = load(shard="monday")
+    with pytest.raises(lakar.MergeError, match="width"):
+        total.merge(load(shard="tuesday", width=10))
+    total.merge(load(shard="tuesday"))
+    assert total.estimate("a") == 2
+
+
+def test_rows_added_to_a_loaded_structure_are_a_shard_of_their_own():
+    summary = summary_of(["a", "b"], parts="cms") + summary_of(["b"], parts="cms")
+    lone = lakar.CountMin.from_bytes(summary.to_bytes())
+    lone.add("c", 0)
+    with pytest.raises(lakar.RemoveError, match="did not go in"):
+        summary - lone

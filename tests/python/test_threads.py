@@ -87,3 +87,22 @@ def test_the_keys_may_use_the_sketch_and_change_their_list():
     keys = [Clearing(), *(f"key {i}" for i in range(100))]
     sketch.update(keys)
     assert sketch.estimate("key 99") == 1
+
+
+def test_a_book_is_seen_only_between_whole_rows():
+    rows = {"a": np.arange(100_000) % 5000, "b": np.arange(100_000) % 7}
+    rows["time"] = np.arange(100_000) // 1000
+    measures = ["a", lakar.Measure("b", every=10)]
+    shared = lakar.Book(measures)
+
+    def work(adds):
+        for _ in range(4):
+            if adds:
+                shared.update(rows)
+            assert sum(shared.estimate_many(rows["b"][:7], key="b")) <= 800_000
+            snapshot = shared.copy()
+            assert snapshot.extract("a").total == snapshot.extract("b").range().total
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(work, [True, True, False]))
+    assert shared.estimate(0, key="a") == 8 * 20
