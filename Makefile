@@ -18,10 +18,20 @@ build = cmake -B $(1) --log-level=WARNING $(CMAKE_OPTIONS) $(2) && \
 	cmake --build $(1) -j $(JOBS) $(if $(3),--target $(3))
 ctest = cd $(1) && ctest --output-on-failure -j $(JOBS)
 pytest = LAKAR=$(abspath $(1))/lakar $(VENV)/bin/python -m pytest -q
+# $(call sanitized_pytest,FOLDER,RUNTIME): Python itself is not instrumented, so the sanitizer's
+# runtime is preloaded. Capturing only sys.stderr lets a report out when the process dies.
+sanitized_pytest = install -D -t $(1)/site/lakar python/lakar/*.* $(1)/python/_core.*.so && \
+	LD_PRELOAD=$(2) PYTHONPATH=$(abspath $(1))/site PYTHONMALLOC=malloc \
+	$(call pytest,$(1)) --capture=sys
 pip_install = $(VENV)/bin/pip install -q
 
 CLANG = -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
 CHECKED = $(CLANG) -DCMAKE_BUILD_TYPE=RelWithDebInfo
+EXTENSION = -DLAKAR_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
+ASAN_RUNTIME = $$(clang -print-file-name=libclang_rt.asan-$$(uname -m).so)
+# Clang 14's TSan runtime crashes when it is preloaded, so for TSan the extension is built by GCC.
+GCC_TSAN = -DCMAKE_C_COMPILER=gcc -DCMAKE_BUILD_TYPE=RelWithDebInfo -DLAKAR_SANITIZE=thread
+TSAN_RUNTIME = $$(gcc -print-file-name=libtsan.so)
 AARCH64 = -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
 	-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DXXHASH_INCLUDE_DIR=$(abspath build-aarch64/xxhash)
 
@@ -76,15 +86,20 @@ test: python-package
 test-sanitized: SANITIZE = address,undefined
 test-sanitized: test-tools
 	@$(NEED) $(CLANG_PACKAGES)
-	$(call build,build-asan,$(CHECKED) -DLAKAR_TESTS=ON -DLAKAR_SANITIZE=$(SANITIZE))
+	$(call build,build-asan,$(CHECKED) $(EXTENSION) -DLAKAR_TESTS=ON -DLAKAR_SANITIZE=$(SANITIZE))
 	$(call ctest,build-asan)
 	ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 $(call pytest,build-asan) tests/cli
+	export ASAN_OPTIONS=exitcode=99:detect_leaks=0; \
+		$(call sanitized_pytest,build-asan,$(ASAN_RUNTIME)) tests/python -k 'not test_stubs'
 
 test-threads: test-tools
 	@$(NEED) $(CLANG_PACKAGES)
 	$(call build,build-tsan,$(CHECKED) -DLAKAR_TESTS=ON -DLAKAR_SANITIZE=thread)
 	$(call ctest,build-tsan) -R 'scan|thread'
 	$(call pytest,build-tsan) tests/cli
+	$(call build,build-tsan-python,$(GCC_TSAN) $(EXTENSION) -DLAKAR_COMMAND=OFF,_core)
+	export TSAN_OPTIONS=halt_on_error=1; \
+		$(call sanitized_pytest,build-tsan-python,$(TSAN_RUNTIME)) tests/python/test_threads.py
 
 test-portable:
 	@$(NEED) $(BUILD_PACKAGES) clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
