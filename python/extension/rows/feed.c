@@ -109,8 +109,10 @@ static bool run_lanes(feed *self, PyObject *const *sources) {
         bool release = !needs_gil && ready >= RELEASE_FROM;
         bool moved = release ? steps_without_gil(self, ready) : step(self, ready, true) != 0;
         if (self->status) return false;
-        const refusal *refused = moved ? NULL : &self->lanes[self->faulty - 1].block.refused;
-        if (refused) return refused->type && fail(refused->type, refused->message);
+        if (!moved) {
+            refusal refused = self->lanes[self->faulty - 1].block.refused;
+            return refused.type && fail(refused.type, refused.message);
+        }
 
         if (now() < turn_ends) continue;
         if (!release) PyEval_RestoreThread(PyEval_SaveThread());
