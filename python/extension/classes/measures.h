@@ -93,6 +93,10 @@ static inline lk_status merge_states(void *into, const void *from, unsigned flag
 }
 
 static inline lk_status add_rows(void *measure, const lk_records *batch, size_t *done) {
+    /* A second copy of the batch would show in one add a call. */
+    if (batch->times)
+        return lk_timeline_add_many(lk_measure_timeline(measure), batch->times, batch->keys,
+                                    batch->weights, done);
     return lk_measure_add(measure, *batch, done);
 }
 
