@@ -114,9 +114,10 @@ lk_records lk__pick_records(lk_records all, const uint16_t *positions, size_t co
     }
     lk_records picked = {{LK_KEYS_BYTES, room->keys, count, room->hashes}, NULL, room->times};
     if (!all.weights) return picked;
+    const uint64_t *units = all.weights->units;
     const bool *negative = all.weights->negative;
     for (size_t i = 0; i < count; i++) {
-        room->units[i] = all.weights->units[positions[i]];
+        room->units[i] = units ? units[positions[i]] : 1;
         room->negative[i] = negative && negative[positions[i]];
     }
     room->weights = (lk_weights){room->units, negative ? room->negative : NULL, all.weights->scale};
@@ -138,7 +139,7 @@ static void find_cells(const watch *only, lk_records all, int64_t (*cells)[2]) {
 }
 
 static lk_records admitted_records(const watch *only, lk_records all, record_room *room) {
-    uint16_t positions[ROOM_RECORDS];
+    uint16_t positions[ROOM_RECORDS] = {0};
     size_t named = 0, kept = 0;
     for (size_t i = 0; i < all.keys.count; i++) {
         positions[named] = (uint16_t)i;
