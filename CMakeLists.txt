@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(lakar VERSION 0.1.0 DESCRIPTION "Streaming sketches with honest error bounds" LANGUAGES C)
+project(lakar VERSION 0.2.0 DESCRIPTION "Streaming sketches with honest error bounds" LANGUAGES C)
 
 # As a dependency or inside a wheel, lakar is the library alone and needs only xxHash.
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT SKBUILD)

@@ -13,7 +13,7 @@ add_library(lakar_static STATIC $<TARGET_OBJECTS:lakar_objects> ${kernel_objects
 add_library(lakar_shared SHARED $<TARGET_OBJECTS:lakar_objects> ${kernel_objects})
 set_target_properties(lakar_static PROPERTIES EXPORT_NAME static)
 set_target_properties(lakar_shared PROPERTIES EXPORT_NAME lakar VERSION ${PROJECT_VERSION}
-                                              SOVERSION ${PROJECT_VERSION_MAJOR})
+                                              SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 foreach(library lakar_static lakar_shared)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME lakar
                                               ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}

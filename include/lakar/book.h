@@ -43,10 +43,10 @@ lk_status lk_book_absorb(lk_book *into, lk_book *from, unsigned flags, lk_error 
 /* As lk_summary_subtract(), for every measure or none. LK_EPERIOD if any has time buckets. */
 lk_status lk_book_subtract(lk_book *from, const lk_book *part, unsigned flags, lk_error *why);
 
-/* The measure for a question: the one with just its subject or else, if only one can answer, that
- * one, provided it has whatever the question's subject names. Of several with one subject, it is
- * the one whose buckets suit best. LK_EMISSING if none can answer and LK_ESUBJECT if none fits; the
- * error lists what the book holds. */
+/* The measure for a question: the one with just its subject or, if it names none, the only one that
+ * can answer. For a book of one measure, part of the subject will do. Of several with one subject,
+ * it is the one whose buckets suit best. LK_EMISSING if none can answer and LK_ESUBJECT if none
+ * fits; the error lists what the book holds. */
 lk_status lk_book_find(const lk_book *book, const lk_question *question, size_t *index,
                        lk_error *why);
 

@@ -14,7 +14,7 @@ typedef struct {
     snprintf((list).text + strlen((list).text), sizeof(list).text - strlen((list).text),           \
              __VA_ARGS__)
 
-/* Such as "path (cms,top); ip summing bytes (hll, 3600 s)". */
+/* Such as "path (cms,top); ip summing bytes (hll every 3600s)". */
 static listing list_of(const heading_list *held) {
     listing list = {{0}};
     for (const heading *each = held->items; each < held->items + held->count; each++) {
@@ -99,10 +99,18 @@ static uint64_t misfit(const heading *measure, const lk_question *question) {
     return every % measure->period ? UINT64_MAX - 1 : (uint64_t)measure->period;
 }
 
+static bool is_unsaid(const char *const *asked) {
+    unsigned i = 0;
+    while (i < SUBJECT_TEXTS && !(asked[i] && *asked[i])) i++;
+    return i == SUBJECT_TEXTS;
+}
+
 static lk_status refuse_subject(const heading_list *held, const char *const *asked, lk_error *why) {
     unsigned i = difference(held->items, asked, false);
     if (held->count > 1 || i == SUBJECT_TEXTS) {
-        lk__explain(why, "no one measure is meant; it holds %s", list_of(held).text);
+        lk__explain(why, "%s; it holds %s",
+                    is_unsaid(asked) ? "several measures could answer" : "it has no such measure",
+                    list_of(held).text);
         return about_field(why, LK_ESUBJECT, "choice");
     }
     const char *name = lk__subject_fields[i], *saved = held->items[0].provenance->subject[i];
@@ -134,8 +142,10 @@ lk_status lk__choose(const heading_list *held, const lk_question *question, unsi
                       held->count > 1 ? list_of(held).text
                                       : lk_name_parts(held->items[0].parts, ", ").text,
                       lk_name_parts(needed, " or ").text);
-    if (!same &&
-        !(one_subject && (flags & LK_FORCE || difference(able, asked, false) == SUBJECT_TEXTS)))
+    /* Among several, half a subject would pass a filtered or weighted count off as a plain one. */
+    bool fits =
+        held->count > 1 ? is_unsaid(asked) : difference(able, asked, false) == SUBJECT_TEXTS;
+    if (!same && !(one_subject && (flags & LK_FORCE || fits)))
         return refuse_subject(held, asked, why);
     *index = (size_t)((same ? same : able) - held->items);
     return LK_OK;

@@ -168,6 +168,15 @@ def test_a_book_is_asked_by_the_same_options_or_by_none(lakar, web):
     )
 
 
+def test_a_filtered_measure_does_not_answer_for_all_records(lakar, web):
+    errors = ("-f", "path", "--where", "bytes>5")
+    lakar(
+        "save", "-o", "a.lk", "--ask", shlex.join(("top", *errors)), "--ask", "distinct -f ip", web
+    )
+    assert lakar("top", *errors, "a.lk").rows == [(1, "/a")]
+    assert "no such measure; it holds path where" in lakar.error("top", "-f", "path", "a.lk")
+
+
 def test_books_with_different_measures_merge_for_the_questions_named(lakar, write, web):
     other = write("b.log", [access_line("/b")])
     lakar("save", "-o", "other.lk", "-f", "status", "--ask", "top -f path", other)

@@ -6,7 +6,14 @@ from pathlib import Path
 
 import pytest
 
-GOLDEN = sorted((Path(__file__).resolve().parents[1] / "golden").glob("*.lk"))
+FOLDER = Path(__file__).resolve().parents[1] / "golden"
+GOLDEN = sorted(FOLDER.glob("*.lk"))
+# What the command of release 0.1.0 saved from command/web.csv, and with which options.
+RELEASED = {
+    "plain": "-f path",
+    "hours": "-f path --every 1h",
+    "bytes": "-f path --sum bytes --where bytes>99 --with cms,top,bloom --capacity 100",
+}
 
 
 def escaped(key):
@@ -43,3 +50,22 @@ def test_golden_answers(lakar, path):
     for bucket in expected.get("buckets", []):
         start = bucket["start"]
         check_answers(lakar, path, bucket, f"--since={start}", f"--until={start + 3600}")
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_a_version_1_file_is_as_good_as_a_new_one(lakar, write, name):
+    old, log = FOLDER / "command" / f"{name}.lk", FOLDER / "command" / "web.csv"
+    save = ("save", *RELEASED[name].split(), "-o")
+    lakar(*save, "same.lk", log)
+    assert lakar.digests(old) == lakar.digests("same.lk")
+    assert lakar("top", "-n", 99, "--bounds", old) == lakar("top", "-n", 99, "--bounds", "same.lk")
+    for inputs in ((old, "same.lk"), ("same.lk", old), (old, log, *RELEASED[name].split())):
+        verb = "save" if log in inputs else "merge"
+        assert "counted twice" in lakar.error(verb, "-o", "twice.lk", *inputs)
+
+    other = write("other.csv", ["time,path,bytes", "2027-01-01T02:30:00Z,/page/1,500"])
+    lakar(*save, "other.lk", other)
+    lakar(*save, "one-pass.lk", log, other)
+    lakar("merge", "-o", "merged.lk", old, "other.lk")
+    assert lakar.digests("merged.lk") == lakar.digests("one-pass.lk")
+    assert "counted twice" in lakar.error("merge", "-o", "twice.lk", "merged.lk", "same.lk")

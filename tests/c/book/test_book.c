@@ -144,7 +144,7 @@ static void the_only_measure_that_can_answer_needs_no_name(void **state) {
     (void)state;
     lk_book *book = BOOK(TRAFFIC, USERS);
     assert_int_equal(choice(book, ASK(TOP)), 0);
-    assert_int_equal(choice(book, ASK(TOP, .subject.key = "ip")), 0);
+    assert_says(refusal(book, ASK(TOP, .subject.key = "ip"), LK_ESUBJECT), "no such measure");
     assert_int_equal(choice(book, ASK(DISTINCT)), 1);
     assert_says(refusal(book, ASK(TOP, .subject.key = "user"), LK_EMISSING), "needs top or exact");
     assert_says(refusal(book, ASK(TOP, .subject.key = "path"), LK_ESUBJECT), "ip summing bytes");
