@@ -36,7 +36,7 @@ static void remark_on_trouble(const job *work, const log_input *logs, size_t cou
         all_alike &=
             each[i].first.count == each->first.count && each[i].first.line == each->first.line;
     }
-    for (size_t i = 0; i < (all_alike ? 1 : work->topic_count); i++) {
+    for (size_t i = 0; i < work->topic_count && !(all_alike && i); i++) {
         const lk_subject *subject = &work->topics[i].subject;
         figure whose =
             figure_of(" for %.40s%s%.40s", subject->key[0] ? subject->key : "whole lines",

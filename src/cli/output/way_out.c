@@ -23,8 +23,8 @@ static const char *const WAYS_OUT[CAUSES] = {
     [CAUSE_NO_SUCH_WORD] = "-d sets another delimiter",
     [CAUSE_NOT_A_SKETCH] = "make one from a log with 'lakar save'",
     [CAUSE_WHICH_MEASURE] = "name one with the -f, --sum and --where that it was saved with",
-    [CAUSE_LACKS_BUCKETS] = "--every, --since, --until, --last and --half-life need them, so save "
-                            "it with --every, as in --every 5m",
+    [CAUSE_LACKS_BUCKETS] = ("--every, --since, --until, --last and --half-life need them, so save "
+                             "it with --every, as in --every 5m"),
     [CAUSE_NO_MULTIPLE] = "give --every a multiple",
     [CAUSE_REPEAT] = "leave one out, or use --force to count it twice",
     [CAUSE_SUBJECTS] = "use --force to go on all the same",

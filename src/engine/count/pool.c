@@ -128,9 +128,8 @@ static void relieve(pool *self) {
 }
 
 static stripe *stripe_at(pool *self, int64_t start) {
-    return &self->stripes[self->stripe_count > 1
-                              ? (uint64_t)(start / self->plan.period) & (self->stripe_count - 1)
-                              : 0];
+    if (!self->plan.period) return self->stripes;
+    return &self->stripes[(uint64_t)(start / self->plan.period) & (self->stripe_count - 1)];
 }
 
 static bool add_to_stripe(pool *self, stripe *target, lk_records records, failure *why) {

@@ -181,7 +181,7 @@ bool plan_memory(memory_plan *plan, const budget *account, failure *why) {
     double for_threads =
         left ? 1 - (double)(minus(plan->open_logs, 1) * plan->decoder_memory) / (double)left : 0;
 
-    size_t buffers = SCAN_MEMORY_PER_THREAD / plan->count, wanted = plan->threads;
+    size_t buffers = SCAN_MEMORY_PER_THREAD / max_u64(1, plan->count), wanted = plan->threads;
     for (share *own = shares; own < end; own++) {
         own->left = (size_t)((double)own->left * for_threads);
         own->plan->has_copies &=
