@@ -29,6 +29,16 @@ lk_status lk_measure_of_timeline(lk_measure **out, lk_timeline *timeline);
 lk_summary *lk_measure_summary(const lk_measure *measure);
 lk_timeline *lk_measure_timeline(const lk_measure *measure);
 
+typedef struct {
+    char text[200];
+} lk_label;
+
+/* A measure's name for people, as in "ip summing bytes every 1h"; cut short if need be. `subject`
+ * may be NULL. And a positive number of seconds in its largest whole unit, as in "90m". */
+lk_label lk_label_of(const lk_subject *subject, int64_t period);
+lk_label lk_measure_label(const lk_measure *measure);
+lk_label lk_duration_label(int64_t seconds);
+
 /* The columns of a batch. */
 typedef struct {
     lk_keys keys;

@@ -3,7 +3,6 @@
 
 #include "core/status.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 typedef struct {
@@ -14,21 +13,15 @@ typedef struct {
     snprintf((list).text + strlen((list).text), sizeof(list).text - strlen((list).text),           \
              __VA_ARGS__)
 
-/* Such as "path (cms,top); ip summing bytes (hll every 3600s)". */
+/* Such as "path (cms,top); ip summing bytes every 1h (hll)". */
 static listing list_of(const heading_list *held) {
     listing list = {{0}};
     for (const heading *each = held->items; each < held->items + held->count; each++) {
         lk_subject subject;
         bool is_said = lk_provenance_subject(each->provenance, &subject);
-        append(list, "%s%s", list.text[0] ? "; " : "",
-               subject.key[0] ? subject.key
-               : is_said      ? "the whole line"
-                              : "unnamed keys");
-        if (subject.weight[0]) append(list, " summing %s", subject.weight);
-        if (subject.filter[0]) append(list, " where %s", subject.filter);
-        append(list, " (%s", lk_name_parts(each->parts, ",").text);
-        if (each->period) append(list, " every %" PRId64 "s", each->period);
-        append(list, ")");
+        append(list, "%s%s (%s)", list.text[0] ? "; " : "",
+               lk_label_of(is_said ? &subject : NULL, each->period).text,
+               lk_name_parts(each->parts, ",").text);
     }
     if (strlen(list.text) == sizeof list.text - 1)
         memcpy(list.text + sizeof list.text - 4, "...", 4);
@@ -43,10 +36,11 @@ static bool same_subject(const heading *a, const heading *b) {
 lk_status lk__check_distinct(const heading_list *held, lk_error *why) {
     for (const heading *a = held->items; a < held->items + held->count; a++)
         for (const heading *b = held->items; b < a; b++)
-            if (same_subject(a, b) && a->period == b->period)
-                return refuse(why, LK_ERANGE,
-                              "two measures have one subject and one bucket length: %s",
-                              list_of(&(heading_list){{*b, *a}, 2}).text);
+            if (same_subject(a, b) && a->period == b->period) {
+                lk__explain(why, "two measures have one subject and one bucket length: %s",
+                            list_of(&(heading_list){{*b, *a}, 2}).text);
+                return about_field(why, LK_ERANGE, "measures");
+            }
     return LK_OK;
 }
 
@@ -126,18 +120,22 @@ lk_status lk__choose(const heading_list *held, const lk_question *question, unsi
     const char *const asked[SUBJECT_TEXTS] = {question->subject.key, question->subject.weight,
                                               question->subject.filter};
     unsigned needed = lk_parts_for(question->kind).answering;
-    const heading *same = NULL, *able = NULL;
-    bool one_subject = true, is_named = false;
+    const heading *named = NULL, *same = NULL, *able = NULL;
+    bool one_subject = true;
     for (const heading *each = held->items; each < held->items + held->count; each++) {
         bool is_same = difference(each, asked, true) == SUBJECT_TEXTS;
-        is_named |= is_same;
+        if (is_same) named = each;
         if (!(each->parts & needed)) continue;
         if (is_same && (!same || misfit(each, question) < misfit(same, question))) same = each;
         one_subject &= !able || same_subject(able, each);
         if (!able || misfit(each, question) < misfit(able, question)) able = each;
     }
     /* A measure that is named and cannot answer is not replaced by another that can. */
-    if (!able || (is_named && !same))
+    if (named && !same && held->count > 1)
+        return refuse(why, LK_EMISSING, "its measure is %s, and this needs %s",
+                      list_of(&(heading_list){{*named}, 1}).text,
+                      lk_name_parts(needed, " or ").text);
+    if (!able)
         return refuse(why, LK_EMISSING, "it holds %s, and this needs %s",
                       held->count > 1 ? list_of(held).text
                                       : lk_name_parts(held->items[0].parts, ", ").text,

@@ -119,7 +119,7 @@ def test_a_missing_field_or_time_is_reported_for_its_measure(lakar, write):
     log = write("a.log", ['{"time":0,"a":"x","b":"y"}', '{"time":0,"a":"x"}', '{"a":"x","b":"y"}'])
     saved = lakar("save", "-o", "b.lk", "-f", "a", "--ask", "top -f b --every 1h", log)
     assert (
-        "skipped 2 records with a missing field for b; the first is in a.log, line 2" in saved.err
+        "2 records with a missing field for b every 1h; the first is in a.log, line 2" in saved.err
     )
     assert saved.err.count("\n") == 1
     assert [(sheet["total"], sheet["skipped"]) for sheet in lakar.json("info", "b.lk")] == [
@@ -256,7 +256,8 @@ def test_a_file_of_questions_as_people_save_it(lakar, write, web, end):
         (["top -f path --half-life 1h"], "add --every"),
         (["top -f path --with hll"], "cannot answer"),
         (["seen -f path"], "--capacity"),
-        (["count -f ip --width 9", "top -f ip --width 8"], "two values for --width"),
+        (["count -f ip --width 9", "top -f ip --width 8"], "two values for --epsilon or --width"),
+        (["top -f ip", "count -f ip --epsilon 0.01"], "two values for --epsilon or --width"),
         ([f"top -f ip --where bytes={i}" for i in range(33)], "more than 32"),
         (["@nowhere"], "No such file"),
         (["@a.log"], "line 1"),
@@ -297,3 +298,33 @@ def test_a_late_hour_finds_its_place(lakar, write):
         lakar("top", "-f", "ip", "day.lk").rows
         == lakar("top", "-f", "ip", "--until", START + 3 * HOUR, log).rows
     )
+
+
+def test_a_question_keeps_its_rows_beside_a_smaller_one(lakar, write):
+    log = write("a.csv", as_table(events(1, 900)))
+    lakar("save", "-o", "a.lk", "--ask", "top -f ip", "--ask", "count -f ip --keep 5", log)
+    assert lakar("top", "a.lk") == lakar("top", "-f", "ip", log)
+    chapters = lakar.json("report", "--ask", "top -f ip -n 50", "--ask", "top -f path", log)
+    assert [len(chapter["top"]) for chapter in chapters] == [50, 10]
+
+
+def test_remove_keeps_the_questions_named(lakar, write):
+    for seed in (1, 2):
+        log = write(f"{seed}.csv", as_table(events(seed, 900)))
+        lakar("save", "-o", f"{seed}.lk", "-f", "path", "--ask", "distinct -f ip", log)
+    lakar("merge", "-o", "both.lk", "1.lk", "2.lk")
+    remove = ("remove", "-o", "rest.lk", "both.lk", "2.lk")
+    assert "--ask" in lakar.error(*remove)
+    assert "in its measure of ip: it holds hll" in lakar.error(*remove, "--with", "cms")
+    lakar(*remove, "--with", "cms", "--ask", "count -f path")
+    lakar("save", "-o", "alone.lk", "-f", "path", "--with", "cms", "1.csv")
+    assert lakar.digests("rest.lk") == lakar.digests("alone.lk")
+
+
+def test_measures_of_one_key_are_told_apart(lakar, write):
+    asked = ("--ask", "top -f ip --every 1h", "--ask", "distinct -f ip --sum bytes --every 1d")
+    lakar("save", "-o", "a.lk", *asked, write("a.csv", as_table(events(1, 90))))
+    labels = ["ip every 1h", "ip summing bytes every 1d"]
+    assert f"measure is {labels[1]} (hll)" in lakar.error("top", "-f", "ip", "--sum=bytes", "a.lk")
+    lakar("report", "-o", "a.html", "a.lk")
+    assert all(f">{label}<" in Path("a.html").read_text() for label in labels)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-FOLDER = Path(__file__).resolve().parents[1] / "golden"
-GOLDEN = sorted(FOLDER.glob("*.lk"))
-# What the command of release 0.1.0 saved from command/web.csv, and with which options.
+GOLDEN = sorted((Path(__file__).resolve().parents[1] / "golden").glob("*.lk"))
+FOLDER = Path(__file__).resolve().parent / "released"
+# What the command of release 0.1.0 saved from released/web.csv, and with which options.
 RELEASED = {
     "plain": "-f path",
     "hours": "-f path --every 1h",
@@ -54,7 +54,7 @@ def test_golden_answers(lakar, path):
 
 @pytest.mark.parametrize("name", RELEASED)
 def test_a_version_1_file_is_as_good_as_a_new_one(lakar, write, name):
-    old, log = FOLDER / "command" / f"{name}.lk", FOLDER / "command" / "web.csv"
+    old, log = FOLDER / f"{name}.lk", FOLDER / "web.csv"
     save = ("save", *RELEASED[name].split(), "-o")
     lakar(*save, "same.lk", log)
     assert lakar.digests(old) == lakar.digests("same.lk")

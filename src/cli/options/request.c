@@ -1,9 +1,9 @@
 #include "cli/options/request.h"
 
 #include "cli/output/terminal.h"
+#include "cli/output/way_out.h"
 #include "engine/memory/machine.h"
 #include "ingest/time/timestamp.h"
-#include "pages/document/facts.h"
 
 #include <time.h>
 #include <unistd.h>
@@ -71,20 +71,37 @@ static unsigned parts_built(const topic *wanted) {
     return wanted->sizes.parts ? wanted->sizes.parts : wanted->parts;
 }
 
+/* What a file saved for this topic alone would have, if it took `sizes`. */
+static lk_config built_alone(const topic *wanted, const lk_config *sizes) {
+    lk_config config = lk_config_overlay(
+        wanted->question.every ? lk_default_bucket_config() : lk_default_config(), sizes);
+    config.parts = parts_built(wanted);
+    return config;
+}
+
+/* Neither question may lose by sharing: a size that one leaves to the default counts as chosen. */
 static bool widen_topic(topic *known, const topic *more, failure *why) {
     lk_config sizes = lk_config_overlay(known->sizes, &more->sizes);
-    lk_error error;
-    sizes.parts = LK_ALL_PARTS;
-    if (lk_config_agrees(&sizes, &known->sizes, &error))
-        return failed(
-            why, "questions on one subject share its structures, and these give two values for %s",
-            option_for(error.field).text);
+    const topic *const both[] = {known, more};
+    for (size_t i = 0; i < 2; i++) {
+        lk_config own = built_alone(both[i], &both[i]->sizes),
+                  shared = built_alone(both[i], &sizes);
+        lk_error error;
+        if (lk_config_agrees(&shared, &own, &error))
+            return failed(why,
+                          "questions on one subject share its structures, and these have two "
+                          "values for %s; give them the same",
+                          options_for(error.field).text);
+        if (sizes.top.keep && own.parts & lk_parts_with(LK_RESHAPES) &&
+            own.top.keep > sizes.top.keep)
+            sizes.top.keep = own.top.keep;
+    }
     sizes.parts =
         known->sizes.parts || more->sizes.parts ? parts_built(known) | parts_built(more) : 0;
-    if (known->sizes.top.keep > sizes.top.keep) sizes.top = known->sizes.top;
     known->sizes = sizes;
     known->parts |= more->parts;
     known->kinds |= more->kinds;
+    if (more->question.limit > known->question.limit) known->question.limit = more->question.limit;
     return true;
 }
 

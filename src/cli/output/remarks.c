@@ -37,16 +37,13 @@ static void remark_on_trouble(const job *work, const log_input *logs, size_t cou
             each[i].first.count == each->first.count && each[i].first.line == each->first.line;
     }
     for (size_t i = 0; i < work->topic_count && !(all_alike && i); i++) {
-        const lk_subject *subject = &work->topics[i].subject;
-        figure whose =
-            figure_of(" for %.40s%s%.40s", subject->key[0] ? subject->key : "whole lines",
-                      subject->weight[0] ? " summing " : "", subject->weight);
+        lk_label whose = lk_label_of(&work->topics[i].subject, work->topics[i].question.every);
         if (each[i].first.count)
-            remark("skipped %s%s%s; the first is in %s, line %llu: %s",
+            remark("skipped %s%s%s%s; the first is in %s, line %llu: %s",
                    counted(each[i].first.count, malformed ? "malformed record" : "record").text,
-                   malformed ? "" : " with a missing field", all_alike ? "" : whose.text,
-                   source_name(each[i].path), (unsigned long long)each[i].first.line,
-                   each[i].first.text);
+                   malformed ? "" : " with a missing field", all_alike ? "" : " for ",
+                   all_alike ? "" : whose.text, source_name(each[i].path),
+                   (unsigned long long)each[i].first.line, each[i].first.text);
     }
 }
 
@@ -97,7 +94,6 @@ static figure shown_span(lk_span span) {
 static bool remark_on_range(const job *work, const input_set *set, failure *why) {
     const time_range *range = &work->range;
     const range_findings *found = &set->found;
-    char text[TIME_TEXT];
     if (!range->is_set && !set->with_time && !lk_measure_timeline(lk_book_measure(set->book, 0)) &&
         (work->topics->selection.time || work->topics->selection.time_format))
         remark("the times of records play no part without --every, --since, --until or --last");
@@ -108,8 +104,8 @@ static bool remark_on_range(const job *work, const input_set *set, failure *why)
             return failed(why,
                           "nothing lies within the last %s before the clock (%s): the input runs "
                           "%s; to look back from its end, add --until %s",
-                          time_format_duration(range->last, text), shown(time(NULL)).text,
-                          held.text, shown(found->latest + (found->records_outside > 0)).text);
+                          lk_duration_label(range->last).text, shown(time(NULL)).text, held.text,
+                          shown(found->latest + (found->records_outside > 0)).text);
         if (range->last)
             return failed(why, "nothing lies in the window %s: the input runs %s; check --until",
                           shown_span(range->span).text, held.text);
@@ -117,12 +113,11 @@ static bool remark_on_range(const job *work, const input_set *set, failure *why)
                held.text);
     } else if (range->last && found->records_outside) {
         remark("left out %s outside the window of --last %s",
-               counted(found->records_outside, "record").text,
-               time_format_duration(range->last, text));
+               counted(found->records_outside, "record").text, lk_duration_label(range->last).text);
     }
     if (set->cut.period)
         remark("the range cuts through buckets of %s, so this covers the time %s",
-               time_format_duration(set->cut.period, text), shown_span(set->cut.answered).text);
+               lk_duration_label(set->cut.period).text, shown_span(set->cut.answered).text);
     return true;
 }
 
@@ -138,7 +133,6 @@ void remark_on_fading(const job *work, const input_set *set) {
     if (count == 0) return;
     lk_span newest = lk_timeline_bucket_span(timeline, count - 1);
     int64_t end = fading_span(work).until;
-    char text[TIME_TEXT];
     if (end == INT64_MAX && newest.since > span_up_to(time(NULL), 0).until)
         remark("ages count back from the newest bucket, which ends in the future, at %s; set the "
                "end with --until",
@@ -146,7 +140,7 @@ void remark_on_fading(const job *work, const input_set *set) {
     else if (!work->topics->question.every && !set->file_count)
         remark("ages count back from %s, in buckets of %s; --until and --every set these",
                shown(end == INT64_MAX ? newest.until : end).text,
-               time_format_duration(newest.until - newest.since, text));
+               lk_duration_label(newest.until - newest.since).text);
 }
 
 bool gather_and_remark(const job *work, input_set *sets, size_t count, failure *why) {

@@ -43,8 +43,7 @@ static const char *const WAYS_OUT[CAUSES] = {
     [CAUSE_HOLDS_EARLIER_RUN] = "carry on from it with --append, or move it away",
 };
 
-/* The options that set a size or a piece of a subject. */
-static figure options_for(const char *field) {
+figure options_for(const char *field) {
     static const char *const OTHERS[][2] = {{"key", "-f"},
                                             {"weight", "--sum"},
                                             {"filter", "--where"},

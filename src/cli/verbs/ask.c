@@ -29,9 +29,8 @@ static const char *what_would_help(const job *work, const input_set *set) {
 
 static void print_heading(const job *work, const input_set *set, const char *at) {
     lk_shard read = figures_of_logs(work, set, 0, 0, set->log_count);
-    char text[TIME_TEXT];
     printf("%s", at);
-    if (work->range.last) printf(", the last %s", time_format_duration(work->range.last, text));
+    if (work->range.last) printf(", the last %s", lk_duration_label(work->range.last).text);
     printf(": %s read", counted(read.records + set->found.records_outside, "record").text);
     if (set->found.records_outside)
         printf(", %s outside the range", grouped(set->found.records_outside).text);

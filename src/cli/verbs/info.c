@@ -50,7 +50,7 @@ static void describe_subject(document *doc, const lk_provenance *provenance) {
 
 static void describe_buckets(document *doc, lk_measure_info held) {
     char text[TIME_TEXT];
-    doc_fact(doc, "every", as_words(time_format_duration(held.period, text)));
+    doc_fact(doc, "every", as_words(lk_duration_label(held.period).text));
     doc_facts(doc, FIELDS({"period", NULL, as_count((uint64_t)held.period)}));
     doc_fact(doc, "buckets", as_count(held.buckets));
     if (held.buckets == 0) return;

@@ -23,9 +23,10 @@ static bool can_forget(const char *name, const lk_book *book, bool needs_all_par
                           "save with --with cms or cuckoo",
                           name, lk_name_parts(stubborn, " and ").text);
         return failed(why,
-                      "%s holds %s, which cannot forget; drop that with --with %s, or merge the "
+                      "%s holds %s, which cannot forget; drop that with --with %s%s, or merge the "
                       "other shards again",
-                      name, lk_name_parts(stubborn, " and ").text, lk_name_parts(able, ",").text);
+                      name, lk_name_parts(stubborn, " and ").text, lk_name_parts(able, ",").text,
+                      lk_book_size(book) > 1 ? " and name the questions to keep with --ask" : "");
     }
     return true;
 }
@@ -119,7 +120,8 @@ exit_code run_remove(const options *given, failure *why) {
     if (!given->output || !given->inputs.count)
         return exit_for(failed(why, "usage: lakar remove -o OUT.lk FROM.lk INPUT..."));
     request asked;
-    input_set from = {given->inputs.items, 1, .refuses_logs = true, .keeps_all_measures = true};
+    input_set from = {given->inputs.items, 1, .refuses_logs = true,
+                      .keeps_all_measures = !given->questions.count};
     bool ok =
         request_init(&asked, given, FOR_FILE, LK_ASK_ANY, why) &&
         check_output(given->output, OUTPUT_SKETCH, given->inputs.items, given->inputs.count, why) &&

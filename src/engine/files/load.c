@@ -1,7 +1,6 @@
 #include "engine/files/load.h"
 
 #include "engine/memory/plan.h"
-#include "ingest/time/timestamp.h"
 
 bool reshape_for_merging(const job *work, const lk_book *book, lk_measure *measure, size_t keep,
                          failure *why) {
@@ -28,11 +27,10 @@ static bool has_chosen_sizes(const job *work, const topic *wanted, lk_measure_in
 
 /* What an earlier run saved is added to, never cut down. */
 static bool keeps_all_of_base(const topic *wanted, lk_measure_info held, failure *why) {
-    char text[TIME_TEXT];
     if (held.period && wanted->question.every && wanted->question.every != held.period) {
         why->field = "every";
         return failed_for(CAUSE_CUTS_BASE, why, "its buckets last %s",
-                          time_format_duration(held.period, text));
+                          lk_duration_label(held.period).text);
     }
     if (wanted->sizes.parts && wanted->sizes.parts != held.config.parts) {
         why->field = "with";
@@ -83,11 +81,10 @@ static bool fit_times(const job *work, const topic *wanted, input_set *set, lk_m
     if (is_base && work->range.last)
         lk_measure_trim(measure, (lk_span){set->span.since, INT64_MAX});
     if (!is_base && work->range.is_set) trim_to_span(measure, set->span, &set->found, cut);
-    char saved[TIME_TEXT], asked[TIME_TEXT];
     if (every % held.period)
-        return failed_for(
-            CAUSE_NO_MULTIPLE, why, "its buckets last %s, and %s is no multiple of that",
-            time_format_duration(held.period, saved), time_format_duration(every, asked));
+        return failed_for(CAUSE_NO_MULTIPLE, why,
+                          "its buckets last %s, and %s is no multiple of that",
+                          lk_duration_label(held.period).text, lk_duration_label(every).text);
     if (!every && (logs_have_buckets || keeps_buckets(work, wanted))) return true;
     lk_error error;
     return budget_check(work->budget, lk_measure_rebucket(measure, every, &error), &error,
@@ -155,8 +152,11 @@ static bool load_bytes(const job *work, input_set *set, lk_key bytes, bool is_ba
         const topic *wanted = takes_all ? work->topics
                               : is_base ? topic_in_base(work, *out, i)
                                         : &work->topics[i];
-        ok = !wanted ||
-             fit_measure(work, wanted, set, *out, lk_book_measure(*out, i), is_base, cut, why);
+        lk_measure *measure = lk_book_measure(*out, i);
+        ok = !wanted || fit_measure(work, wanted, set, *out, measure, is_base, cut, why);
+        if (!ok && lk_book_size(*out) > 1)
+            failure_format(why, "in its measure of %s: %s", lk_measure_label(measure).text,
+                           why->message);
     }
     return ok;
 }

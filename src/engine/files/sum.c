@@ -68,6 +68,8 @@ static failure_cause cause_of(lk_status status, const lk_error *error, circumsta
         if (strcmp(error->field, "measures") == 0)
             return found.is_of_logs ? CAUSE_LOG_MEASURES : CAUSE_MEASURES;
         return found.is_of_logs ? CAUSE_LOG_SUBJECT : CAUSE_SUBJECTS;
+    case LK_ERANGE:
+        return error->field && strcmp(error->field, "measures") == 0 ? CAUSE_MEASURES : CAUSE_NONE;
     case LK_EPARTS: return found.share_parts ? CAUSE_PARTS : CAUSE_NO_COMMON_PARTS;
     case LK_EPERIOD: return found.one_has_buckets ? CAUSE_ONE_HAS_BUCKETS : CAUSE_PERIODS;
     case LK_EWIDTH:

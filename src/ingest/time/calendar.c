@@ -62,13 +62,6 @@ static const struct {
 } units[] = {{"weeks", 7 * DAY},  {"days", DAY},    {"hours", HOUR}, {"hrs", HOUR},
              {"minutes", MINUTE}, {"mins", MINUTE}, {"seconds", 1},  {"secs", 1}};
 
-char *time_format_duration(int64_t seconds, char text[TIME_TEXT]) {
-    size_t unit = 1; /* "7d" is more usual than "1w" */
-    while (seconds % units[unit].seconds) unit++;
-    snprintf(text, TIME_TEXT, "%" PRId64 "%c", seconds / units[unit].seconds, units[unit].name[0]);
-    return text;
-}
-
 /* 0 if there is no such unit. A lone "M" is refused: elsewhere it often means months. */
 static int64_t unit_named(const char *name, size_t size) {
     if (size == 0 || (size == 1 && *name == 'M')) return 0;

@@ -62,8 +62,7 @@ bool time_parse_duration(const char *option, const char *text, int64_t *out, fai
 
 enum { TIME_TEXT = 40 };
 
-/* "2027-01-01T05:00:00Z" and "90m". Both return `text`. */
+/* Such as "2027-01-01T05:00:00Z". Returns `text`. */
 char *time_format(int64_t time, char text[TIME_TEXT]);
-char *time_format_duration(int64_t seconds, char text[TIME_TEXT]);
 
 #endif

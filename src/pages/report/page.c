@@ -151,8 +151,8 @@ static void write_chapter(document *doc, const report_page *page, const report_c
     const lk_provenance *provenance = lk_measure_provenance(chapter->measure);
     lk_subject subject;
     bool has_subject = lk_provenance_subject(provenance, &subject);
-    shown_datum title =
-        show_datum(subject.key[0] ? as_text(subject.key) : as_words("Whole lines"), false);
+    lk_label label = lk_measure_label(chapter->measure);
+    shown_datum title = show_datum(as_text(label.text), false);
     doc_open(doc, BLOCK_CHAPTER, NULL, page->chapter_count > 1 ? title.text : NULL);
     if (has_subject) write_subject(doc, subject);
     write_span(doc, page->span);

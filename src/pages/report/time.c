@@ -1,16 +1,13 @@
 /* The parts of a report that need time buckets. */
 #include "pages/sections.h"
 
-#include "ingest/time/timestamp.h"
-
 #include <math.h>
 #include <time.h>
 
 enum { MINUTE = 60, DAY = 86400, YEAR = 365 * DAY };
 
 static figure duration(int64_t seconds) {
-    char text[TIME_TEXT];
-    return figure_of("%s", time_format_duration(seconds, text));
+    return figure_of("%s", lk_duration_label(seconds).text);
 }
 
 static lk_span whole_span(const history *past) {

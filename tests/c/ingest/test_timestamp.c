@@ -1,5 +1,7 @@
 #include "testing.h"
 
+#include <lakar/measure.h>
+
 #include "ingest/time/timestamp.h"
 
 #include <stdio.h>
@@ -225,7 +227,7 @@ static void option_values(void **state) {
     char shown[TIME_TEXT];
     for (size_t i = 0; i < COUNT_OF(durations); i++) {
         assert_true(time_parse_duration("--every", durations[i].text, &value, &why));
-        assert_string_equal(time_format_duration(value, shown), durations[i].expected);
+        assert_string_equal(lk_duration_label(value).text, durations[i].expected);
     }
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         assert_false(time_parse_duration("--every", bad[i], &value, &why));
