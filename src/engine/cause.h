@@ -47,6 +47,8 @@ typedef enum {
     CAUSE_LOG_ABSENT,
     /* A file that a run keeps: */
     CAUSE_HOLDS_EARLIER_RUN,
+    CAUSE_TAKEN,
+    CAUSE_EMPTIES,
     CAUSES
 } failure_cause;
 

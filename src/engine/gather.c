@@ -65,6 +65,21 @@ bool gather(const job *work, input_set *sets, size_t count, failure *why) {
     return ok && (count == 1 || can_be_compared(work, sets, why));
 }
 
+bool add_to_base(const job *work, input_set *set, const char *base, failure *why) {
+    input_set sum = {.base = base};
+    origins known = {0};
+    bool ok = sort_inputs(work, &sum, 1, why) && add_files_and_widen(work, &sum, &known, 1, why);
+    if (ok) {
+        ok = add_book(work, &sum, &known, source_name(set->paths[0]), set->book, set->log_count,
+                      why);
+        set->book = sum.book;
+        sum.book = NULL;
+    }
+    origins_free(&known);
+    input_set_free(&sum);
+    return ok;
+}
+
 typedef struct {
     const job *work;
     input_set *set, *before;

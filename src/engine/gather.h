@@ -9,6 +9,9 @@
  */
 bool gather(const job *work, input_set *sets, size_t count, failure *why);
 
+/* Gives a set that was gathered without a base the book that it would have had with this one. */
+bool add_to_base(const job *work, input_set *set, const char *base, failure *why);
+
 /* Puts a question to the measure at `index` of the set's book; `before` is the set to compare with,
  * or NULL. Logs are read again if that makes the answer exact. For a question with `every`, that
  * drops the book's buckets to make room. */

@@ -10,12 +10,18 @@ bool is_named_like_sketch_file(const char *path) {
     return size >= 3 && strcmp(path + size - 3, ".lk") == 0;
 }
 
+static bool look_up(const char *path, struct stat *status) {
+    return (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, status) : stat(path, status)) == 0;
+}
+
+bool is_regular_input(const char *path, struct stat *status) {
+    return look_up(path, status) && S_ISREG(status->st_mode);
+}
+
 bool can_read_again(const char *const *paths, size_t count) {
     for (size_t i = 0; i < count; i++) {
         struct stat status;
-        int missing =
-            strcmp(paths[i], "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(paths[i], &status);
-        if (!missing && !S_ISREG(status.st_mode)) return false;
+        if (look_up(paths[i], &status) && !S_ISREG(status.st_mode)) return false;
     }
     return true;
 }

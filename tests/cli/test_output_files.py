@@ -1,5 +1,6 @@
 """-o leaves the old file or the new one, whole, and never costs the user a log."""
 
+import contextlib
 import os
 import resource
 import stat
@@ -42,6 +43,19 @@ def test_a_disk_that_fills_leaves_the_old_file(lakar, old, verb):
     assert not temporary_files()
 
 
+def is_writing(process):
+    """A file without a name shows among the descriptors as "#" and its inode."""
+    with contextlib.suppress(OSError):
+        targets = map(os.readlink, Path(f"/proc/{process.pid}/fd").iterdir())
+        return any(Path(target).name.startswith(("#", ".lakar-")) for target in targets)
+
+
+def has_unnamed_files():
+    with contextlib.suppress(OSError):
+        os.close(os.open(".", os.O_TMPFILE | os.O_RDWR))
+        return True
+
+
 @pytest.mark.parametrize("verb", WRITERS)
 def test_kill_9_while_writing_leaves_a_whole_file(lakar, old, verb):
     lakar(*WRITERS[verb])
@@ -50,13 +64,15 @@ def test_kill_9_while_writing_leaves_a_whole_file(lakar, old, verb):
     for delay in [0, 0, 0, 0.0005, 0.002, 0.008] * 10:
         Path("out.lk").write_bytes(old)
         with subprocess.Popen(lakar.argv(*WRITERS[verb])) as process:
-            while process.poll() is None and not temporary_files():
+            while process.poll() is None and not is_writing(process):
                 pass
             time.sleep(delay)
             process.kill()
         assert Path("out.lk").read_bytes() in (old, new)
+        caught_writing += Path("out.lk").read_bytes() == old
         for name in temporary_files():
-            caught_writing += 1
+            # It has a name only for the instant before the rename, and is whole by then.
+            assert Path(name).read_bytes() == new or not has_unnamed_files()
             os.remove(name)
         if caught_writing and delay == 0.008:
             break

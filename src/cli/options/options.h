@@ -113,4 +113,10 @@ static inline bool names_a_subject(const options *given) {
            given->questions.count;
 }
 
+/* Those that were named, or else standard input. */
+static inline text_list inputs_of(const options *given) {
+    static const char *standard_input = "-";
+    return given->inputs.count ? given->inputs : (text_list){&standard_input, 1};
+}
+
 #endif

@@ -148,11 +148,10 @@ static void cap_time_buckets(const job *work) {
 
 bool request_init(request *out, const options *given, job_purpose purpose, lk_question_kind kind,
                   failure *why) {
-    static const char *const standard_input[] = {"-"};
+    text_list inputs = inputs_of(given);
     machine_limits machine = limits_of_machine();
     out->memory = (arena){0};
-    out->inputs = (input_set){.paths = given->inputs.count ? given->inputs.items : standard_input,
-                              .path_count = given->inputs.count ? given->inputs.count : 1};
+    out->inputs = (input_set){inputs.items, .path_count = inputs.count};
     out->work = (job){
         .purpose = purpose,
         .topics = out->topics,

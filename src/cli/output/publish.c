@@ -30,7 +30,9 @@ document *open_printer(printer *out, const options *given) {
 }
 
 bool publish(const options *given, publication what, failure *why) {
-    if (given->output && !replace_file(given->output, fill_page, &what, why)) return false;
+    text_list inputs = inputs_of(given);
+    output page = {given->output, inputs.items, .input_count = inputs.count};
+    if (given->output && !replace_file(&page, fill_page, &what, why)) return false;
     printer out;
     if (given->json || (what.prints_text && !page_is_printed(given)))
         what.write(open_printer(&out, given), what.content);

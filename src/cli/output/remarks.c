@@ -91,6 +91,12 @@ static figure shown_span(lk_span span) {
     return figure_of("from %s to %s", shown(span.since).text, shown(span.until).text);
 }
 
+static bool any_filtered(const job *work, const input_set *set) {
+    for (size_t i = 0; i < set->log_count * work->topic_count; i++)
+        if (set->tallies[i].filtered) return true;
+    return false;
+}
+
 static bool remark_on_range(const job *work, const input_set *set, failure *why) {
     const time_range *range = &work->range;
     const range_findings *found = &set->found;
@@ -100,17 +106,20 @@ static bool remark_on_range(const job *work, const input_set *set, failure *why)
     if (found->any_outside && !found->any_inside) {
         figure held =
             figure_of("from %s to %s", shown(found->earliest).text, shown(found->latest).text);
-        if (range->ends_at_clock)
+        /* The times of records that --where turns away are not read, and may well be inside. */
+        bool is_filtered = any_filtered(work, set);
+        if (range->ends_at_clock && !is_filtered)
             return failed(why,
                           "nothing lies within the last %s before the clock (%s): the input runs "
                           "%s; to look back from its end, add --until %s",
                           lk_duration_label(range->last).text, shown(time(NULL)).text, held.text,
                           shown(found->latest + (found->records_outside > 0)).text);
-        if (range->last)
+        if (range->last && !is_filtered)
             return failed(why, "nothing lies in the window %s: the input runs %s; check --until",
                           shown_span(range->span).text, held.text);
-        remark("nothing lies in the range %s: the input runs %s", shown_span(range->span).text,
-               held.text);
+        remark(is_filtered ? "nothing in the range %s passes --where; what does runs %s"
+                           : "nothing lies in the range %s: the input runs %s",
+               shown_span(range->span).text, held.text);
     } else if (range->last && found->records_outside) {
         remark("left out %s outside the window of --last %s",
                counted(found->records_outside, "record").text, lk_duration_label(range->last).text);

@@ -41,6 +41,8 @@ static const char *const WAYS_OUT[CAUSES] = {
         (READ_LOG_ALIKE
          ", or if the log has changed since, remove the .lk file that was saved from it"),
     [CAUSE_HOLDS_EARLIER_RUN] = "carry on from it with --append, or move it away",
+    [CAUSE_EMPTIES] = "use --force if that is meant",
+    [CAUSE_TAKEN] = "something else made it during this run, and it is left as it is",
 };
 
 figure options_for(const char *field) {

@@ -129,7 +129,9 @@ exit_code run_remove(const options *given, failure *why) {
          check_output(given->output, OUTPUT_SKETCH, &given->keys_file, 1, why)) &&
         gather_and_remark(&asked.work, &from, 1, why) &&
         can_forget(source_name(*from.paths), from.book, true, why) &&
-        remove_all(given, &asked.work, from.book, why) && save_book(given->output, from.book, why);
+        remove_all(given, &asked.work, from.book, why) &&
+        save_book(&(output){given->output, given->inputs.items, .input_count = given->inputs.count},
+                  from.book, why);
     input_set_free(&from);
     request_free(&asked);
     return exit_for(ok);

@@ -7,6 +7,7 @@
 #include "cli/verbs/verbs.h"
 #include "engine/output/checkpoint.h"
 #include "engine/output/replace.h"
+#include "engine/output/spare.h"
 
 typedef struct {
     pacer pace;
@@ -50,10 +51,11 @@ static bool keep_saving(const options *given, const job *work, input_set *inputs
         return false;
     saving state = {.work = work};
     const observer watcher = {&state, pacer_is_due, write_checkpoint, NULL};
-    bool ok = checkpoint_open(&state.file, given->output, given->append, why);
-    if (state.file.has_saved) inputs->base = given->output;
     /* Files need no checkpoints, and with half of one saved, a second run would count it twice. */
-    if (ok && interval && !can_read_again(inputs->paths, inputs->path_count)) {
+    bool is_endless = interval && !can_read_again(inputs->paths, inputs->path_count);
+    bool ok = checkpoint_open(&state.file, given->output, given->append, is_endless, why);
+    if (state.file.has_saved) inputs->base = given->output;
+    if (ok && is_endless) {
         state.pace = start_pacer(interval, false);
         inputs->observer = &watcher;
     }
@@ -82,7 +84,10 @@ static bool save_once(const options *given, const job *work, input_set *inputs, 
     if (work->shard && !inputs->log_count)
         return failed(why, "--shard names logs as they are saved, and these are sketch files "
                            "already; leave it out");
-    return save_book(given->output, inputs->book, why);
+    bool may_be_late = !inputs->log_count || work->range.is_set;
+    return (!may_be_late || spares_what_is_there(given->output, work, inputs->book, why)) &&
+           save_book(&(output){given->output, inputs->paths, .input_count = inputs->path_count},
+                     inputs->book, why);
 }
 
 static exit_code save_inputs(const options *given, bool refuses_logs, failure *why) {

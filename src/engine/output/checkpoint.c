@@ -1,44 +1,76 @@
 #include "engine/output/checkpoint.h"
 
+#include "engine/gather.h"
 #include "engine/output/replace.h"
 #include "ingest/time/timestamp.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* False only if someone else has the lock: some file systems have no locks at all. */
-static bool hold(checkpoint *file, struct stat *status) {
-    int before = file->held;
-    file->held = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file->held < 0 || fstat(file->held, status) != 0) *status = (struct stat){0};
-    bool taken =
-        file->held >= 0 && flock(file->held, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    if (before >= 0) close(before);
-    return !taken;
+enum { RETRY_MICROSECONDS = 5000 };
+
+/* A lock of one byte is a turn, and one of two bytes is held for good. Locks of this kind reach
+ * other machines over NFS, given a writable descriptor. */
+static struct flock lock_for(bool is_endless) {
+    return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1 + is_endless};
 }
 
-bool checkpoint_open(checkpoint *out, const char *path, bool append, failure *why) {
-    *out = (checkpoint){.path = path, .held = -1};
-    struct stat status;
-    if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
-        return failed(why, "only a regular file can be added to or kept up to date, and %s is none",
-                      path);
-    if (!hold(out, &status))
-        return failed(why, "another lakar is saving to %s; stop it, or choose another name", path);
-    out->has_saved = status.st_size > 0;
-    if (out->has_saved && !append)
-        return failed_for(CAUSE_HOLDS_EARLIER_RUN, why, "%s holds what an earlier run saved", path);
-    return true;
+/* False only if someone else has it: some file systems have no locks at all. */
+static bool try_lock(int descriptor, bool is_endless) {
+    struct flock lock = lock_for(is_endless);
+    return fcntl(descriptor, F_OFD_SETLK, &lock) == 0 || (errno != EAGAIN && errno != EACCES);
+}
+
+static bool is_held_for_good(int descriptor) {
+    struct flock lock = lock_for(false);
+    return fcntl(descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK &&
+           lock.l_len == lock_for(true).l_len;
+}
+
+static bool is_at(int descriptor, const char *path) {
+    struct stat now, ours;
+    return stat(path, &now) == 0 && fstat(descriptor, &ours) == 0 && now.st_dev == ours.st_dev &&
+           now.st_ino == ours.st_ino;
 }
 
 void checkpoint_close(checkpoint *file) {
     if (file->held >= 0) close(file->held);
     file->held = -1;
+}
+
+/* Whoever has the turn replaces the file, so each attempt opens it anew. */
+static bool wait_for_turn(checkpoint *file, failure *why) {
+    for (;; usleep(RETRY_MICROSECONDS)) {
+        checkpoint_close(file);
+        file->held = open(file->path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+        if (file->held < 0)
+            return errno == ENOENT ||
+                   failed(why, "cannot write %s: %s", file->path, strerror(errno));
+        struct stat status;
+        if (try_lock(file->held, file->is_endless) && is_at(file->held, file->path)) {
+            file->has_saved = fstat(file->held, &status) == 0 && status.st_size > 0;
+            return true;
+        }
+        if (is_held_for_good(file->held))
+            return failed(why, "another lakar is saving to %s; stop it, or choose another name",
+                          file->path);
+    }
+}
+
+bool checkpoint_open(checkpoint *out, const char *path, bool append, bool is_endless,
+                     failure *why) {
+    *out = (checkpoint){.path = path, .held = -1, .appends = append, .is_endless = is_endless};
+    struct stat status;
+    if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return failed(why, "only a regular file can be added to or kept up to date, and %s is none",
+                      path);
+    return wait_for_turn(out, why) &&
+           (append || !out->has_saved ||
+            failed_for(CAUSE_HOLDS_EARLIER_RUN, why, "%s holds what an earlier run saved", path));
 }
 
 /* A named shard that the file lists already is carried on. */
@@ -77,20 +109,47 @@ static bool list_run(checkpoint *file, const job *work, const input_set *so_far,
     return budget_allowed(work->budget, status, why);
 }
 
-/* A file that was moved away is simply written again. */
-static bool is_still_ours(const checkpoint *file) {
-    struct stat now, ours;
-    if (stat(file->path, &now) != 0) return true;
-    return file->held >= 0 && fstat(file->held, &ours) == 0 && now.st_dev == ours.st_dev &&
-           now.st_ino == ours.st_ino;
-}
+typedef struct {
+    const checkpoint *file;
+    int next; /* the file that is to take the place of the one held */
+} handover;
 
-bool checkpoint_write(checkpoint *file, const job *work, const input_set *so_far, failure *why) {
-    if (so_far->observer && !list_run(file, work, so_far, why)) return false;
-    if (!is_still_ours(file))
+/* The new file is locked before anyone can see it. One that was moved away is simply written again.
+ */
+static bool lock_successor(void *context, int descriptor, failure *why) {
+    handover *state = context;
+    const checkpoint *file = state->file;
+    if (file->held >= 0 && access(file->path, F_OK) == 0 && !is_at(file->held, file->path))
         return failed(why, "%s was written by something else during this run, and is left as it is",
                       file->path);
-    if (!save_book(file->path, so_far->book, why)) return false;
-    struct stat status;
-    return hold(file, &status) || failed(why, "another lakar has begun saving to %s", file->path);
+    state->next = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    return (state->next >= 0 && try_lock(state->next, file->is_endless)) ||
+           failed(why, "cannot lock %s: %s", file->path, strerror(errno));
+}
+
+static bool write_and_hold(checkpoint *file, const input_set *so_far, failure *why) {
+    handover state = {file, -1};
+    output to = {file->path,     so_far->paths, so_far->path_count,
+                 lock_successor, &state,        file->held < 0 || access(file->path, F_OK) != 0};
+    bool ok = save_book(&to, so_far->book, why);
+    if (ok) {
+        checkpoint_close(file);
+        file->held = state.next;
+    } else if (state.next >= 0) {
+        close(state.next);
+    }
+    return ok;
+}
+
+/* A file that is not there cannot be locked. So of the runs that set out to make it one succeeds,
+ * and the others then add what they have counted to that. */
+bool checkpoint_write(checkpoint *file, const job *work, input_set *so_far, failure *why) {
+    if (so_far->observer && !list_run(file, work, so_far, why)) return false;
+    if (write_and_hold(file, so_far, why)) return true;
+    if (why->cause != CAUSE_TAKEN || !file->appends || file->is_endless || so_far->base)
+        return false;
+    why->cause = CAUSE_NONE;
+    return wait_for_turn(file, why) &&
+           (!file->has_saved || add_to_base(work, so_far, file->path, why)) &&
+           write_and_hold(file, so_far, why);
 }

@@ -5,7 +5,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { HEAD_SIZE = 4096, LINES_TO_GIVE_UP_AT = 10 };
+enum { HEAD_SIZE = 4096, END_SIZE = 512, LINES_TO_GIVE_UP_AT = 10 };
 
 #define CHANGED_MESSAGE "it was rotated or rewritten between two passes; run again, or count a copy"
 
@@ -15,10 +15,9 @@ static bool open_source(scan_input *in, failure *why) {
     file_stream *file = in->source.file;
     if (!in->repeat) return true;
     if (file->device != in->repeat->device || file->inode != in->repeat->inode ||
-        file->last - file->first < in->repeat->bytes)
+        file->last - file->first < in->repeat->size)
         return failed(why, CHANGED_MESSAGE);
-    file->last = file->first + in->repeat->bytes;
-    return true;
+    return file_stream_limit(file, in->repeat->size, why);
 }
 
 /* As in `(head -1 a.csv; grep x a.csv) | lakar top -f 2`: only the rows will tell. */
@@ -56,7 +55,12 @@ static flow make_plan(scan_input *in, const query *wanted, bool eager, failure *
     lk_key records = span(begin_of(text) + in->plan.preamble, end_of(text));
     in->log->head_hash =
         XXH3_64bits(records.data, records.size < HEAD_SIZE ? records.size : HEAD_SIZE);
-    if (in->repeat && in->log->head_hash != in->repeat->head_hash)
+    /* A file that is too small for a mark has its end in the sample. */
+    size_t end = text.size < END_SIZE ? text.size : END_SIZE;
+    in->log->mark =
+        in->source.file->mark ? in->source.file->mark : XXH3_64bits(end_of(text) - end, end);
+    if (in->repeat &&
+        (in->log->head_hash != in->repeat->head_hash || in->log->mark != in->repeat->mark))
         return flow_failed(why, CHANGED_MESSAGE);
     skip_preamble(in, text);
     in->planned = true;
@@ -88,6 +92,7 @@ bool scan_input_finish(scan_input *in, failure *why) {
     const file_stream *file = in->source.file;
     if (!file) return true;
     in->log->is_file = file->is_regular || in->log->bytes == 0;
+    in->log->size = file->last - file->first;
     in->log->device = file->device;
     in->log->inode = file->inode;
     return file_stream_check(file, why);

@@ -12,7 +12,9 @@ typedef struct {
     pick_tally *picks; /* the caller's, zeroed, one for each selection; lines count from the top */
 
     uint64_t bytes;     /* read from the file, before decompression */
+    uint64_t size;      /* of a file, when it was opened */
     uint64_t head_hash; /* of the first 4 KiB of records: decompressed, without BOM or header */
+    uint64_t mark;      /* of some later bytes, to tell if the file is rewritten */
     bool is_file;       /* it can be read again; false for a pipe */
     uint64_t device, inode;
 } log_input;

@@ -10,9 +10,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define TRUNCATED_MESSAGE "it was truncated while it was read; run again, or count a copy"
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define TRUNCATED_MESSAGE                                                                          \
+    "it was truncated or rewritten while it was read; run again, or count a copy"
 
 enum {
+    MARK_PLACES = 4,
+    MARK_PIECE = 512,
     IDLE_MICROSECONDS = 50000,
     PIPE_BUFFER_SIZE = 1 << 20 /* the most that Linux grants by default */
 };
@@ -71,6 +77,25 @@ static bool has_true_size(int descriptor, const struct stat *status) {
            (status->st_blocks > 0 || pread(descriptor, &last, 1, status->st_size - 1) == 1);
 }
 
+/* Hashes both ends and a few places between. A file that is read at one go needs none. */
+static bool take_mark(const file_stream *file, uint64_t *out, failure *why) {
+    uint64_t size = file->last - file->first;
+    char pieces[MARK_PLACES][MARK_PIECE];
+    *out = 0;
+    if (size <= SAMPLE_SIZE) return true;
+    for (uint64_t i = 0; i < MARK_PLACES; i++)
+        if (!file_stream_read_at(file, pieces[i], MARK_PIECE,
+                                 file->first + (size - MARK_PIECE) * i / (MARK_PLACES - 1), why))
+            return false;
+    *out = XXH3_64bits(pieces, sizeof pieces);
+    return true;
+}
+
+bool file_stream_limit(file_stream *file, uint64_t size, failure *why) {
+    file->last = file->first + size;
+    return take_mark(file, &file->mark, why);
+}
+
 static bool examine(file_stream *file, failure *why) {
     struct stat status;
     if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0)
@@ -87,7 +112,7 @@ static bool examine(file_stream *file, failure *why) {
     file->last = (uint64_t)status.st_size;
     file->first = file->offset =
         first >= 0 && first < status.st_size ? (uint64_t)first : file->last;
-    return true;
+    return take_mark(file, &file->mark, why);
 }
 
 file_stream *file_stream_open(const char *path, failure *why) {
@@ -110,5 +135,8 @@ bool file_stream_check(const file_stream *file, failure *why) {
     struct stat status;
     if (!file->is_regular) return true;
     if (fstat(file->descriptor, &status) != 0) return failed(why, "%s", strerror(errno));
-    return (uint64_t)status.st_size >= file->last || failed(why, TRUNCATED_MESSAGE);
+    uint64_t mark;
+    return ((uint64_t)status.st_size >= file->last && take_mark(file, &mark, why) &&
+            mark == file->mark) ||
+           failed(why, TRUNCATED_MESSAGE);
 }

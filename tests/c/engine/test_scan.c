@@ -147,6 +147,35 @@ static void truncation_is_an_error(void **state) {
     }
 }
 
+/* As under a writer that keeps its place: the file is no shorter than it was. */
+static void empty_and_regrow_log(void) {
+    if (truncate(paths[0], 0) != 0 || truncate(paths[0], 6 << 20) != 0) abort();
+}
+
+static void a_log_that_is_emptied_and_grows_again_is_an_error(void **state) {
+    (void)state;
+    write_numbered(paths[0], "key", 400000);
+    outcome run = {.seen = {.on_third_batch = empty_and_regrow_log}};
+    assert_false(scan(&run, (selection){0}, 1, 1, NULL));
+    assert_non_null(strstr(run.why.message, "a.log: it was truncated or rewritten"));
+}
+
+static void a_log_with_another_end_is_not_read_again(void **state) {
+    (void)state;
+    for (unsigned lines = 2000; lines <= 200000; lines *= 100) {
+        write_numbered(paths[0], "key", lines);
+        outcome first = {0}, second = {0};
+        assert_true(scan(&first, (selection){0}, 1, 2, NULL));
+        FILE *file = fopen(paths[0], "r+");
+        assert_non_null(file);
+        assert_int_equal(fseek(file, -3, SEEK_END), 0);
+        fputc('x', file);
+        fclose(file);
+        assert_false(scan(&second, (selection){0}, 1, 2, first.logs));
+        assert_non_null(strstr(second.why.message, "between two passes"));
+    }
+}
+
 static void a_renamed_log_is_read_to_its_end_but_not_again(void **state) {
     (void)state;
     write_numbered(paths[0], "key", 400000);
@@ -257,6 +286,8 @@ int main(void) {
         cmocka_unit_test(lines_of_any_length_are_read_once),
         cmocka_unit_test(first_lines_are_right_at_any_thread_count),
         cmocka_unit_test(truncation_is_an_error),
+        cmocka_unit_test(a_log_that_is_emptied_and_grows_again_is_an_error),
+        cmocka_unit_test(a_log_with_another_end_is_not_read_again),
         cmocka_unit_test(a_renamed_log_is_read_to_its_end_but_not_again),
         cmocka_unit_test(a_second_pass_reads_the_same_bytes),
         cmocka_unit_test(one_log_at_a_time_gives_the_same_keys),
