@@ -49,10 +49,11 @@ static bool can_be_compared(const job *work, const input_set *sets, failure *why
                       source_name(sets[1].paths[0]), error.message);
 }
 
-bool gather(const job *work, input_set *sets, size_t count, failure *why) {
+static bool try_to_gather(const job *work, input_set *sets, size_t count, bool *presumed,
+                          failure *why) {
     origins known[MOST_SETS] = {{0}};
-    bool ok =
-        sort_inputs(work, sets, count, why) && add_files_and_widen(work, sets, known, count, why);
+    bool ok = sort_inputs(work, sets, count, presumed, why) &&
+              add_files_and_widen(work, sets, known, count, why);
     for (size_t i = 0; ok && i < count; i++) {
         const input_set *other = &sets[count - 1 - i];
         ok = !sets[i].log_count ||
@@ -65,10 +66,24 @@ bool gather(const job *work, input_set *sets, size_t count, failure *why) {
     return ok && (count == 1 || can_be_compared(work, sets, why));
 }
 
+/* A sketch file that was presumed a log makes the first try fail. */
+bool gather(const job *work, input_set *sets, size_t count, failure *why) {
+    input_set given[MOST_SETS];
+    memcpy(given, sets, count * sizeof *sets);
+    bool presumed = false;
+    if (try_to_gather(work, sets, count, &presumed, why)) return true;
+    if (!presumed) return false;
+    for (size_t i = 0; i < count; i++) input_set_free(&sets[i]);
+    memcpy(sets, given, count * sizeof *sets);
+    why->cause = CAUSE_NONE;
+    return try_to_gather(work, sets, count, NULL, why);
+}
+
 bool add_to_base(const job *work, input_set *set, const char *base, failure *why) {
     input_set sum = {.base = base};
     origins known = {0};
-    bool ok = sort_inputs(work, &sum, 1, why) && add_files_and_widen(work, &sum, &known, 1, why);
+    bool ok =
+        sort_inputs(work, &sum, 1, NULL, why) && add_files_and_widen(work, &sum, &known, 1, why);
     if (ok) {
         ok = add_book(work, &sum, &known, source_name(set->paths[0]), set->book, set->log_count,
                       why);

@@ -56,7 +56,7 @@ typedef struct {
     input_set *set;
     const char *path;
     source opened;
-    bool is_sketch, is_pending;
+    bool is_pipe, is_small, is_sketch, is_pending;
 } candidate;
 
 /* A decoder's needs depend on how the file was compressed, so they are measured. */
@@ -71,14 +71,33 @@ static bool look_at(candidate *in, failure *why) {
     return true;
 }
 
+static candidate candidate_at(input_set *set, const char *path) {
+    enum { SMALL_SIZE = 1 << 20 };
+    struct stat status;
+    bool exists = look_up(path, &status), is_pipe = exists && !S_ISREG(status.st_mode);
+    set->has_pipe |= is_pipe;
+    return (candidate){set, path, .is_pipe = is_pipe,
+                       .is_small = exists && status.st_size < SMALL_SIZE,
+                       .is_sketch = is_named_like_sketch_file(path)};
+}
+
+static const char *suffix_of(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && !strchr(dot, '/') ? dot : "";
+}
+
+/* Looking into a small file costs much of what reading it does, and on one thread. */
+static bool can_be_presumed_log(const candidate *in, const candidate *before) {
+    return in->is_small && !in->is_sketch && !before->is_sketch && !in->set->refuses_logs &&
+           strcmp(suffix_of(in->path), suffix_of(before->path)) == 0;
+}
+
 static bool open_candidate(candidate *in, bool stays_open, failure *why) {
-    in->is_sketch = is_named_like_sketch_file(in->path);
-    bool is_pipe = !can_read_again(&in->path, 1);
-    if (in->is_sketch && !is_pipe) return true;
+    if (in->is_sketch && !in->is_pipe) return true;
     if (!source_open(&in->opened, in->path, why))
         return failed(why, "%s: %s", source_name(in->path), why->message);
     in->is_pending = !in->is_sketch;
-    if (is_pipe) return true;
+    if (in->is_pipe) return true;
     while (in->is_pending)
         if (!look_at(in, why)) return false;
     if (!stays_open) source_close(&in->opened);
@@ -129,17 +148,23 @@ static bool file_candidate(const job *work, candidate *in, failure *why) {
     return true;
 }
 
-bool sort_inputs(const job *work, input_set *sets, size_t count, failure *why) {
+bool sort_inputs(const job *work, input_set *sets, size_t count, bool *presumed, failure *why) {
+    enum { ALWAYS_LOOKED_AT = 32 };
     size_t total = 0;
     for (size_t i = 0; i < count; i++) total += sets[i].path_count;
     candidate *all = calloc(total + 1, sizeof *all), *next = all;
     if (!all) return failed(why, "out of memory");
-    bool ok = true;
-    for (input_set *set = sets; set < sets + count; set++)
-        for (size_t i = 0; ok && i < set->path_count; i++, next++) {
-            *next = (candidate){.set = set, .path = set->paths[i]};
-            ok = open_candidate(next, i == 0, why);
-        }
+    bool ok = true, may_presume = presumed;
+    for (input_set *set = sets; set < sets + count; set++) {
+        for (size_t i = 0; i < set->path_count; i++) *next++ = candidate_at(set, set->paths[i]);
+        may_presume &= !set->has_pipe && !set->observer;
+    }
+    for (size_t i = 0; ok && i < total; i++) {
+        if (may_presume && i >= ALWAYS_LOOKED_AT && can_be_presumed_log(&all[i], &all[i - 1]))
+            *presumed = true;
+        else
+            ok = open_candidate(&all[i], i == 0 || all[i].set != all[i - 1].set, why);
+    }
     ok = ok && wait_for_pipes(all, total, why);
     next = all;
     for (input_set *set = sets; ok && set < sets + count; set++) {

@@ -44,6 +44,7 @@ typedef struct input_set {
     size_t file_count; /* a base counts as one */
     log_input *logs;
     size_t log_count;
+    bool has_pipe;
     size_t decoder_memory; /* the most that any log takes while it is open */
     pick_tally *tallies;   /* these two have one for each log and topic */
     log_share *shares;
@@ -57,8 +58,10 @@ typedef struct input_set {
     bool is_partial; /* the logs are still being read */
 } input_set;
 
-/* Tells the sketch files from the logs by their first bytes, after any compression. */
-bool sort_inputs(const job *work, input_set *sets, size_t count, failure *why);
+/* Tells the sketch files from the logs by their first bytes, after any compression. Given
+ * `presumed`, it may take a long run of small files for logs unseen, and then sets that. It does so
+ * only if every input can be read again. */
+bool sort_inputs(const job *work, input_set *sets, size_t count, bool *presumed, failure *why);
 void input_set_free(input_set *set);
 
 bool is_named_like_sketch_file(const char *path);

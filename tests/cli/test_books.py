@@ -328,3 +328,10 @@ def test_measures_of_one_key_are_told_apart(lakar, write):
     assert f"measure is {labels[1]} (hll)" in lakar.error("top", "-f", "ip", "--sum=bytes", "a.lk")
     lakar("report", "-o", "a.html", "a.lk")
     assert all(f">{label}<" in Path("a.html").read_text() for label in labels)
+
+
+def test_a_sketch_file_is_found_among_many_small_logs(lakar, write):
+    logs = [write(f"part{i:02}", ["a", f"b{i}"]) for i in range(60)]
+    Path(logs[50]).write_bytes(lakar("save", "-o", "-", stdin="a\n" * 1000).out)
+    assert lakar("top", "-n", 1, *logs).rows == [(1059, "a")]
+    assert lakar("top", "-n", 1, *logs, "-", stdin="a\n").rows == [(1060, "a")]

@@ -135,6 +135,7 @@ FEW_VALUES = {
     "few": lambda i: f"k{i % 7}",
     "then many": lambda i: f"k{i % (7 if i < 30_000 else 900)}",
     "alike at both ends": lambda i: f"{'a' * 40}{i % 5}{'z' * 70}",
+    "a word long, then longer": lambda i: "abcdefghij"[: 6 + i % (3 if i < 30_000 else 5)],
     "alike but for size": lambda i: "x" * (1 + i % 131),
 }
 

@@ -53,7 +53,7 @@ static bool on_tick(void *context, uint64_t done, uint64_t total, bool *finish, 
 /* On one thread: top keys depend on the order, and a comparison should repeat. */
 static bool read_logs(stream_feed *state, input_set *inputs, failure *why) {
     const job *work = state->work;
-    if (!sort_inputs(work, inputs, 1, why)) return false;
+    if (!sort_inputs(work, inputs, 1, NULL, why)) return false;
     if (inputs->file_count)
         return failed(why,
                       "%s is a sketch file, and compare needs logs for the exact answers; for "

@@ -21,7 +21,8 @@ typedef struct {
     selection selections[LK_MAX_MEASURES];
     measure_plan plans[LK_MAX_MEASURES];
     pool *pools[LK_MAX_MEASURES];
-    repeats *repeats; /* for each thread and measure */
+    repeats **repeats; /* for each thread and measure; NULL until a batch is worth it */
+    size_t repeat_count;
     uint64_t seed;
     lk_span span;
 
@@ -51,6 +52,12 @@ static bool can_fold(const measure_plan *plan, lk_records records) {
            (!plan->period || all_within(records, lk_span_at(records.times[0], plan->period)));
 }
 
+static repeats *repeats_for(pass *state, unsigned worker, const record_batch *batch) {
+    repeats **own = &state->repeats[worker * state->count + batch->selection];
+    if (!*own && batch->count >= RECORD_BATCH_MAX / 2) *own = calloc(1, sizeof **own);
+    return *own;
+}
+
 static bool on_batch(void *context, unsigned worker, size_t input, const record_batch *batch,
                      failure *why) {
     pass *state = context;
@@ -60,11 +67,11 @@ static bool on_batch(void *context, unsigned worker, size_t input, const record_
     record_room rooms[2];
     lk_records all = {lk_byte_keys(batch->keys, batch->count), batch->weights, batch->times};
     const measure_plan *plan = &state->plans[batch->selection];
-    repeats *known = &state->repeats[worker * state->count + batch->selection];
+    repeats *known = repeats_for(state, worker, batch);
     /* No more than the top keys hold exactly, for then the order of adds makes no difference. */
     size_t most = plan->config.top.keep ? plan->config.top.keep : SIZE_MAX;
     bool is_listed =
-        !known->is_given_up &&
+        known && !known->is_given_up &&
         PICK_KERNEL(repeats)->hash(known, batch->keys, batch->count, most, state->seed, hashes);
     if (!is_listed) lk_hash_many(all.keys, state->seed, hashes);
     all.keys.hashes = hashes;
@@ -143,13 +150,14 @@ static bool run_pass(pass *state, const input_set *set, log_input *logs, failure
     const job *work = state->work;
     memory_plan plan = {state->plans, state->count, set->decoder_memory, work->threads,
                         set->log_count};
-    if (set->decoder_memory && set->log_count > 1) hand_back_large_blocks();
     bool ok = plan_memory(&plan, work->budget, why) &&
-              ((state->repeats = calloc(plan.threads * state->count, sizeof(repeats))) ||
+              ((state->repeats = calloc(plan.threads * state->count, sizeof(repeats *))) ||
                failed(why, "out of memory"));
+    if (ok) state->repeat_count = plan.threads * state->count;
     for (size_t i = 0; ok && i < state->count; i++)
         ok = pool_new(&state->pools[i], &state->plans[i], plan.threads, state->seed, work->budget,
                       why);
+    if (plan.open_logs < min_u64(plan.threads, set->log_count)) hand_back_large_blocks();
     scan_job scan = {state->selections,
                      state->count,
                      logs,
@@ -163,6 +171,7 @@ static bool run_pass(pass *state, const input_set *set, log_input *logs, failure
 
 static void end_pass(pass *state) {
     for (size_t i = 0; i < state->count; i++) pool_free(state->pools[i]);
+    for (size_t i = 0; i < state->repeat_count; i++) free(state->repeats[i]);
     free(state->repeats);
 }
 
@@ -195,8 +204,7 @@ static measure_plan plan_for_topic(pass *state, const topic *wanted, const lk_bo
     }
     plan.config = lk_config_overlay(plan.config, &wanted->sizes);
     bool is_watched = set->observer && work->purpose == FOR_ANSWER;
-    plan.needs_wide_buckets = !is_watched && (wanted->question.half_life > 0 ||
-                                              !can_read_again(set->paths, set->path_count));
+    plan.needs_wide_buckets = !is_watched && (wanted->question.half_life > 0 || set->has_pipe);
     return plan;
 }
 

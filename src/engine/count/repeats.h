@@ -13,7 +13,7 @@ enum { MOST_REPEATS = 255, LONGEST_REPEAT = 2 * STRIDE, REPEAT_SLOT_BITS = 12 };
 /* Starts as zeros. Keys are numbered from 1. */
 typedef struct {
     bool is_given_up;
-    size_t count;
+    size_t count, longest;
     uint8_t slots[1 << REPEAT_SLOT_BITS]; /* by a key's size and ends: its likely number */
     uint32_t sizes[MOST_REPEATS + 1];     /* plus 1 */
     uint32_t times_met[MOST_REPEATS + 1]; /* in the last batch */

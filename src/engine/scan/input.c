@@ -5,7 +5,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { HEAD_SIZE = 4096, END_SIZE = 512, LINES_TO_GIVE_UP_AT = 10 };
+enum { HEAD_SIZE = 4096, LINES_TO_GIVE_UP_AT = 10 };
 
 #define CHANGED_MESSAGE "it was rotated or rewritten between two passes; run again, or count a copy"
 
@@ -17,7 +17,8 @@ static bool open_source(scan_input *in, failure *why) {
     if (file->device != in->repeat->device || file->inode != in->repeat->inode ||
         file->last - file->first < in->repeat->size)
         return failed(why, CHANGED_MESSAGE);
-    return file_stream_limit(file, in->repeat->size, why);
+    file->last = file->first + in->repeat->size;
+    return true;
 }
 
 /* As in `(head -1 a.csv; grep x a.csv) | lakar top -f 2`: only the rows will tell. */
@@ -55,12 +56,7 @@ static flow make_plan(scan_input *in, const query *wanted, bool eager, failure *
     lk_key records = span(begin_of(text) + in->plan.preamble, end_of(text));
     in->log->head_hash =
         XXH3_64bits(records.data, records.size < HEAD_SIZE ? records.size : HEAD_SIZE);
-    /* A file that is too small for a mark has its end in the sample. */
-    size_t end = text.size < END_SIZE ? text.size : END_SIZE;
-    in->log->mark =
-        in->source.file->mark ? in->source.file->mark : XXH3_64bits(end_of(text) - end, end);
-    if (in->repeat &&
-        (in->log->head_hash != in->repeat->head_hash || in->log->mark != in->repeat->mark))
+    if (in->repeat && in->log->head_hash != in->repeat->head_hash)
         return flow_failed(why, CHANGED_MESSAGE);
     skip_preamble(in, text);
     in->planned = true;
@@ -95,7 +91,9 @@ bool scan_input_finish(scan_input *in, failure *why) {
     in->log->size = file->last - file->first;
     in->log->device = file->device;
     in->log->inode = file->inode;
-    return file_stream_check(file, why);
+    return file_stream_check(file, &in->log->end_hash, why) &&
+           (!in->repeat || in->log->end_hash == in->repeat->end_hash ||
+            failed(why, CHANGED_MESSAGE));
 }
 
 void scan_input_free(scan_input *in) {

@@ -14,7 +14,7 @@ typedef struct {
     uint64_t bytes;     /* read from the file, before decompression */
     uint64_t size;      /* of a file, when it was opened */
     uint64_t head_hash; /* of the first 4 KiB of records: decompressed, without BOM or header */
-    uint64_t mark;      /* of some later bytes, to tell if the file is rewritten */
+    uint64_t end_hash;  /* of the last bytes of a file, as they are stored */
     bool is_file;       /* it can be read again; false for a pipe */
     uint64_t device, inode;
 } log_input;

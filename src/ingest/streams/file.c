@@ -17,8 +17,8 @@
     "it was truncated or rewritten while it was read; run again, or count a copy"
 
 enum {
-    MARK_PLACES = 4,
-    MARK_PIECE = 512,
+    HEAD_SIZE = 4096,
+    END_SIZE = 512,
     IDLE_MICROSECONDS = 50000,
     PIPE_BUFFER_SIZE = 1 << 20 /* the most that Linux grants by default */
 };
@@ -39,6 +39,10 @@ static flow read_regular(stream *self, char *into, size_t room, size_t *size, fa
     if (file->offset >= file->last) return FLOW_END;
     if (room > file->last - file->offset) room = (size_t)(file->last - file->offset);
     if (!file_stream_read_at(file, into, room, file->offset, why)) return FLOW_FAILED;
+    if (file->offset == file->first) {
+        file->head_size = room < HEAD_SIZE ? room : HEAD_SIZE;
+        file->head_hash = XXH3_64bits(into, file->head_size);
+    }
     *size = room;
     file->offset += *size;
     return FLOW_OK;
@@ -77,25 +81,6 @@ static bool has_true_size(int descriptor, const struct stat *status) {
            (status->st_blocks > 0 || pread(descriptor, &last, 1, status->st_size - 1) == 1);
 }
 
-/* Hashes both ends and a few places between. A file that is read at one go needs none. */
-static bool take_mark(const file_stream *file, uint64_t *out, failure *why) {
-    uint64_t size = file->last - file->first;
-    char pieces[MARK_PLACES][MARK_PIECE];
-    *out = 0;
-    if (size <= SAMPLE_SIZE) return true;
-    for (uint64_t i = 0; i < MARK_PLACES; i++)
-        if (!file_stream_read_at(file, pieces[i], MARK_PIECE,
-                                 file->first + (size - MARK_PIECE) * i / (MARK_PLACES - 1), why))
-            return false;
-    *out = XXH3_64bits(pieces, sizeof pieces);
-    return true;
-}
-
-bool file_stream_limit(file_stream *file, uint64_t size, failure *why) {
-    file->last = file->first + size;
-    return take_mark(file, &file->mark, why);
-}
-
 static bool examine(file_stream *file, failure *why) {
     struct stat status;
     if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0)
@@ -103,6 +88,7 @@ static bool examine(file_stream *file, failure *why) {
     if (S_ISDIR(status.st_mode)) return failed(why, "it is a directory; name the files inside it");
     file->device = status.st_dev;
     file->inode = status.st_ino;
+    file->changed = status.st_ctim;
     file->is_regular = has_true_size(file->descriptor, &status);
     file->stream.produce = file->is_regular ? read_regular : read_pipe;
     if (S_ISFIFO(status.st_mode)) fcntl(file->descriptor, F_SETPIPE_SZ, PIPE_BUFFER_SIZE);
@@ -112,7 +98,7 @@ static bool examine(file_stream *file, failure *why) {
     file->last = (uint64_t)status.st_size;
     file->first = file->offset =
         first >= 0 && first < status.st_size ? (uint64_t)first : file->last;
-    return take_mark(file, &file->mark, why);
+    return true;
 }
 
 file_stream *file_stream_open(const char *path, failure *why) {
@@ -131,12 +117,25 @@ file_stream *file_stream_open(const char *path, failure *why) {
     return NULL;
 }
 
-bool file_stream_check(const file_stream *file, failure *why) {
+static bool hash_at(const file_stream *file, uint64_t offset, size_t size, uint64_t *out,
+                    failure *why) {
+    char bytes[HEAD_SIZE];
+    if (!file_stream_read_at(file, bytes, size, offset, why)) return false;
+    *out = XXH3_64bits(bytes, size);
+    return true;
+}
+
+bool file_stream_check(const file_stream *file, uint64_t *end_hash, failure *why) {
     struct stat status;
     if (!file->is_regular) return true;
     if (fstat(file->descriptor, &status) != 0) return failed(why, "%s", strerror(errno));
-    uint64_t mark;
-    return ((uint64_t)status.st_size >= file->last && take_mark(file, &mark, why) &&
-            mark == file->mark) ||
-           failed(why, TRUNCATED_MESSAGE);
+    uint64_t size = file->last - file->first, head = file->head_hash;
+    size_t end = size < END_SIZE ? size : END_SIZE;
+    /* A clock that ticks coarsely may hide a change made just after another. */
+    bool may_differ = memcmp(&status.st_ctim, &file->changed, sizeof file->changed) != 0 ||
+                      status.st_ctim.tv_sec >= time(NULL) - 1;
+    return hash_at(file, file->last - end, end, end_hash, why) &&
+           (!may_differ || !file->head_size ||
+            hash_at(file, file->first, file->head_size, &head, why)) &&
+           (head == file->head_hash || failed(why, TRUNCATED_MESSAGE));
 }

@@ -9,6 +9,7 @@
 
 enum {
     RECORD_LIMIT = 32 << 20,
+    SAMPLE_SIZE = 64 << 10,
     BLOCK_SIZE = 256 << 10, /* still in the cache when it is parsed */
 };
 

@@ -8,6 +8,8 @@
 #include "base/failure.h"
 #include "ingest/text.h"
 
+#include <time.h>
+
 typedef enum {
     FLOW_OK,
     FLOW_IDLE, /* a pipe had nothing for a moment: call again */
@@ -19,9 +21,6 @@ typedef enum {
 
 /* What a decoder asks of the stream below it at a time. */
 enum { STREAM_INPUT_SIZE = 128 << 10 };
-
-/* What is first read of any input, to tell what it is. */
-enum { SAMPLE_SIZE = 64 << 10 };
 
 typedef struct stream stream;
 
@@ -65,7 +64,11 @@ typedef struct {
     bool is_regular;
     uint64_t first, offset, last;
     uint64_t device, inode;
-    uint64_t mark;  /* of some of those bytes, as they were when it was opened */
+    /* To tell if it is rewritten: when it had last changed, and its first bytes as they were read.
+     */
+    struct timespec changed;
+    uint64_t head_hash;
+    size_t head_size;
     int64_t waited; /* on a pipe since it was last idle, in microseconds */
 } file_stream;
 
@@ -76,12 +79,9 @@ file_stream *file_stream_open(const char *path, failure *why);
 bool file_stream_read_at(const file_stream *file, char *into, size_t size, uint64_t offset,
                          failure *why);
 
-/* Makes a regular file end after `size` bytes, and takes its mark anew. */
-bool file_stream_limit(file_stream *file, uint64_t size, failure *why);
-
-/* Fails if a regular file has become shorter than what was to be read, or has other bytes there, as
- * when it was emptied and has grown again. */
-bool file_stream_check(const file_stream *file, failure *why);
+/* Fails if a regular file has become shorter than what was to be read, or begins otherwise, as when
+ * it was emptied and has grown again. `*end_hash` is of the bytes that it now has before `last`. */
+bool file_stream_check(const file_stream *file, uint64_t *end_hash, failure *why);
 
 /* Decoders. Each owns `below` unless it returns NULL, for lack of memory. */
 stream *gzip_stream_open(stream *below);
