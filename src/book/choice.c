@@ -132,9 +132,9 @@ lk_status lk__choose(const heading_list *held, const lk_question *question, unsi
     }
     /* A measure that is named and cannot answer is not replaced by another that can. */
     if (named && !same && held->count > 1)
-        return refuse(why, LK_EMISSING, "its measure is %s, and this needs %s",
+        return refuse(why, LK_EMISSING, "its measure is %s, and this needs %s; it holds %s",
                       list_of(&(heading_list){{*named}, 1}).text,
-                      lk_name_parts(needed, " or ").text);
+                      lk_name_parts(needed, " or ").text, list_of(held).text);
     if (!able)
         return refuse(why, LK_EMISSING, "it holds %s, and this needs %s",
                       held->count > 1 ? list_of(held).text
