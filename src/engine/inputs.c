@@ -3,25 +3,11 @@
 #include <malloc.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
-
-bool is_named_like_sketch_file(const char *path) {
-    size_t size = strlen(path);
-    return size >= 3 && strcmp(path + size - 3, ".lk") == 0;
-}
-
-static bool look_up(const char *path, struct stat *status) {
-    return (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, status) : stat(path, status)) == 0;
-}
-
-bool is_regular_input(const char *path, struct stat *status) {
-    return look_up(path, status) && S_ISREG(status->st_mode);
-}
 
 bool can_read_again(const char *const *paths, size_t count) {
     for (size_t i = 0; i < count; i++) {
         struct stat status;
-        if (look_up(paths[i], &status) && !S_ISREG(status.st_mode)) return false;
+        if (source_status(paths[i], &status) && !S_ISREG(status.st_mode)) return false;
     }
     return true;
 }
@@ -74,7 +60,7 @@ static bool look_at(candidate *in, failure *why) {
 static candidate candidate_at(input_set *set, const char *path) {
     enum { SMALL_SIZE = 1 << 20 };
     struct stat status;
-    bool exists = look_up(path, &status), is_pipe = exists && !S_ISREG(status.st_mode);
+    bool exists = source_status(path, &status), is_pipe = exists && !S_ISREG(status.st_mode);
     set->has_pipe |= is_pipe;
     return (candidate){set, path, .is_pipe = is_pipe,
                        .is_small = exists && status.st_size < SMALL_SIZE,

@@ -5,8 +5,6 @@
 #include "engine/job.h"
 #include "engine/scan/scan.h"
 
-#include <sys/stat.h>
-
 struct input_set;
 
 /* Looks at the book while the logs are still being read. */
@@ -63,10 +61,6 @@ typedef struct input_set {
  * only if every input can be read again. */
 bool sort_inputs(const job *work, input_set *sets, size_t count, bool *presumed, failure *why);
 void input_set_free(input_set *set);
-
-bool is_named_like_sketch_file(const char *path);
-
-bool is_regular_input(const char *path, struct stat *status);
 
 /* Whether none of these is a pipe or the like. */
 bool can_read_again(const char *const *paths, size_t count);

@@ -41,6 +41,10 @@ typedef struct {
     void (*progress)(uint64_t done, uint64_t total); /* optional */
 } job;
 
+static inline unsigned parts_built(const topic *wanted) {
+    return wanted->sizes.parts ? wanted->sizes.parts : wanted->parts;
+}
+
 /* Whether the topic's buckets stay apart in the result. */
 static inline bool keeps_buckets(const job *work, const topic *wanted) {
     return wanted->question.every || wanted->question.half_life > 0 || work->purpose != FOR_ANSWER;

@@ -67,10 +67,6 @@ static bool make_topic(request *out, const options *given, const char *fields,
     return !out->memory.exhausted || failed(why, "out of memory");
 }
 
-static unsigned parts_built(const topic *wanted) {
-    return wanted->sizes.parts ? wanted->sizes.parts : wanted->parts;
-}
-
 /* What a file saved for this topic alone would have, if it took `sizes`. */
 static lk_config built_alone(const topic *wanted, const lk_config *sizes) {
     lk_config config = lk_config_overlay(

@@ -38,8 +38,3 @@ bool publish(const options *given, publication what, failure *why) {
         what.write(open_printer(&out, given), what.content);
     return true;
 }
-
-const char *public_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : source_name(path);
-}

@@ -26,7 +26,4 @@ bool can_publish(const options *given, const input_set *inputs, failure *why);
 
 bool publish(const options *given, publication what, failure *why);
 
-/* A page travels, so it names an input without its folders. */
-const char *public_name(const char *path);
-
 #endif

@@ -71,7 +71,7 @@ static bool sizes_have_a_use(const job *work, failure *why) {
     unsigned sized = 0, built = 0;
     for (const topic *each = work->topics; each < work->topics + work->topic_count; each++) {
         sized |= lk_parts_sized(&each->sizes) & ~(unsigned)LK_DEFAULT_PARTS;
-        built |= each->sizes.parts ? each->sizes.parts : each->parts;
+        built |= parts_built(each);
     }
     return !sized || sized & built ||
            failed(

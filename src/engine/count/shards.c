@@ -12,9 +12,7 @@ static lk_shard shard_of_log(const job *work, const input_set *set, size_t topic
                              size_t index) {
     const log_input *log = &set->logs[index];
     lk_shard shard = figures_of_logs(work, set, topic_index, index, 1);
-    /* Folders stay out of the file: it travels, and they may say who made it. */
-    const char *path = source_name(log->path), *slash = strrchr(path, '/');
-    shard.name = slash ? slash + 1 : path;
+    shard.name = public_name(log->path);
     uint64_t identity[4] = {text_id(work->topics[topic_index].subject.filter), log->head_hash};
     /* Two windows that end at the clock are likely to overlap, so they stay the same shard. */
     if (work->range.is_set && !work->range.last)

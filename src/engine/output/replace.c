@@ -1,6 +1,6 @@
 #include "engine/output/replace.h"
 
-#include "engine/inputs.h"
+#include "ingest/streams/path.h"
 
 #include <errno.h>
 #include <fcntl.h>

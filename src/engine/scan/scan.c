@@ -14,7 +14,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     TICK_MICROSECONDS = 100000,
@@ -257,12 +256,9 @@ static uint64_t total_size(const scan_job *job) {
     uint64_t total = 0;
     for (size_t i = 0; i < job->log_count; i++) {
         struct stat status;
-        bool is_stdin = strcmp(job->logs[i].path, "-") == 0;
         if (job->repeat)
             total += job->repeat[i].bytes;
-        else if ((is_stdin ? fstat(STDIN_FILENO, &status) : stat(job->logs[i].path, &status)) ==
-                     0 &&
-                 S_ISREG(status.st_mode))
+        else if (is_regular_input(job->logs[i].path, &status))
             total += (uint64_t)status.st_size;
         else
             return 0;

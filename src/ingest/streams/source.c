@@ -10,10 +10,6 @@ enum {
     LARGEST_BLOCK = RECORD_LIMIT + 2 /* with CR LF */
 };
 
-const char *source_name(const char *path) {
-    return strcmp(path, "-") == 0 ? "standard input" : path;
-}
-
 bool source_open(source *in, const char *path, failure *why) {
     *in = (source){.path = path, .file = file_stream_open(path, why)};
     if (in->file) in->text = &in->file->stream;
@@ -50,9 +46,8 @@ static decoder *decoder_for(lk_key head) {
 static bool is_sketch(const char *path, lk_key head) {
     size_t size = head.size < LK_MAGIC_SIZE ? head.size : LK_MAGIC_SIZE, wrong = 0;
     for (size_t i = 0; i < size; i++) wrong += begin_of(head)[i] != LK_MAGIC[i];
-    const char *extension = strrchr(path, '.');
     return (size > 0 && wrong <= (size == LK_MAGIC_SIZE)) || HAS_AT(head, 0, "\x89LKR") ||
-           (extension && strcmp(extension, ".lk") == 0);
+           is_named_like_sketch_file(path);
 }
 
 /* A few bytes that hold a line are no signature, and a live pipe should not wait for more. */

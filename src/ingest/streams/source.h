@@ -4,6 +4,7 @@
 #define LAKAR_INGEST_STREAMS_SOURCE_H
 
 #include "ingest/formats/quotes.h"
+#include "ingest/streams/path.h"
 #include "ingest/streams/stream.h"
 #include "ingest/streams/window.h"
 
@@ -23,9 +24,6 @@ typedef struct {
     bool has_hole;
     bool overlong; /* the last failure was a record beyond RECORD_LIMIT */
 } source;
-
-/* The name to show for a path. */
-const char *source_name(const char *path);
 
 bool source_open(source *in, const char *path, failure *why);
 void source_close(source *in);
